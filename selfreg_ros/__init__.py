@@ -1,0 +1,1 @@
+"""Agents that learn the hidden structure of their world from symbols alone."""
