@@ -1,0 +1,1 @@
+"""Concepts, words and plans from experience (Nagai et al.)."""
