@@ -1,0 +1,77 @@
+"""Argument types and options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from selfreg_ros.worlds import Simulator, World
+
+FIGURE_ENDINGS = (".png", ".svg", ".pdf")
+
+Number = TypeVar("Number", int, float)
+
+
+def _bounded(
+    kind: Callable[[str], Number], low: float, high: float, wanted: str
+) -> Callable[[str], Number]:
+    def parse(text: str) -> Number:
+        try:
+            if low <= (value := kind(text)) <= high:
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected {wanted}, not {text!r}")
+
+    return parse
+
+
+count = _bounded(int, 0, math.inf, "a whole number, 0 or more")
+positive = _bounded(int, 1, math.inf, "a whole number, 1 or more")
+share = _bounded(float, 0, 1, "a share from 0 to 1")
+metres = _bounded(float, 1e-6, 1e6, "a length in metres")
+
+
+def figure_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in FIGURE_ENDINGS:
+        raise argparse.ArgumentTypeError(f"{text!r} must end in {', '.join(FIGURE_ENDINGS)}")
+    return Path(text)
+
+
+def add_world_options(parser: argparse.ArgumentParser) -> None:
+    """What `simulator_from` reads, apart from `world` and `seed`."""
+    from selfreg_ros.worlds.map_server import DEFAULT_CELL_SIZE
+
+    add = parser.add_argument_group("the simulated world").add_argument
+    add("--robot", action="store_true", help="see it as a wheeled robot: forward, left, right")
+    add(
+        "--cell-size",
+        type=metres,
+        default=DEFAULT_CELL_SIZE,
+        metavar="M",
+        help="side of a cell of a map_server map (default: %(default)s m)",
+    )
+    add("--noise", type=share, default=0.0, metavar="P", help="share of random observations")
+    add("--slip", type=share, default=0.0, metavar="P", help="share of actions without effect")
+    add("--kidnap-every", type=count, default=0, metavar="N", help="steps between kidnappings")
+    add("--doors", type=count, default=0, metavar="N", help="turn N random walls into doors")
+    add("--door-every", type=count, default=0, metavar="N", help="steps between door movements")
+
+
+def world_from(args: argparse.Namespace) -> World:
+    from selfreg_ros.worlds import load_world
+
+    return load_world(
+        args.world, args.seed, robot=args.robot, cell_size=args.cell_size, doors=args.doors
+    )
+
+
+def simulator_from(args: argparse.Namespace) -> Simulator:
+    from selfreg_ros.worlds import Disturbances, Simulator
+
+    disturbances = Disturbances(args.noise, args.slip, args.kidnap_every, args.door_every)
+    return Simulator(world_from(args), args.seed, disturbances)

@@ -1,0 +1,1 @@
+"""Pictures, tables, exports and the HTML page."""
