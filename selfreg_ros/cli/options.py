@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from selfreg_ros.worlds import Simulator, World
+    from selfreg_ros.worlds import Environment
 
 FIGURE_ENDINGS = (".png", ".svg", ".pdf")
 
@@ -60,18 +60,18 @@ def add_world_options(parser: argparse.ArgumentParser) -> None:
     add("--kidnap-every", type=count, default=0, metavar="N", help="steps between kidnappings")
     add("--doors", type=count, default=0, metavar="N", help="turn N random walls into doors")
     add("--door-every", type=count, default=0, metavar="N", help="steps between door movements")
+    add("--same-seed", action="store_true", help="start every Gymnasium episode from one seed")
 
 
-def world_from(args: argparse.Namespace) -> World:
-    from selfreg_ros.worlds import load_world
+def simulator_from(args: argparse.Namespace) -> Environment:
+    from selfreg_ros.worlds import Disturbances, open_simulator
 
-    return load_world(
-        args.world, args.seed, robot=args.robot, cell_size=args.cell_size, doors=args.doors
+    return open_simulator(
+        args.world,
+        args.seed,
+        robot=args.robot,
+        cell_size=args.cell_size,
+        doors=args.doors,
+        disturbances=Disturbances(args.noise, args.slip, args.kidnap_every, args.door_every),
+        same_seed=args.same_seed,
     )
-
-
-def simulator_from(args: argparse.Namespace) -> Simulator:
-    from selfreg_ros.worlds import Disturbances, Simulator
-
-    disturbances = Disturbances(args.noise, args.slip, args.kidnap_every, args.door_every)
-    return Simulator(world_from(args), args.seed, disturbances)

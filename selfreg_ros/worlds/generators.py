@@ -31,7 +31,7 @@ def rooms(rows: int, columns: int, rng: np.random.Generator) -> Grid:
     east, south = _passages(rows, columns, rng)
     for _ in range(max(1, rows * columns // CELLS_PER_HALL)):
         size = np.minimum(rng.integers(*HALL_SIDES, size=2, endpoint=True), (rows, columns))
-        top, left = corner = rng.integers((rows, columns) - size, endpoint=True)
+        top, left = corner = rng.integers([rows - size[0], columns - size[1]], endpoint=True)
         bottom, right = corner + size
         east[top:bottom, left : right - 1] = south[top : bottom - 1, left:right] = True
     return Grid.from_passages(east, south)

@@ -14,9 +14,11 @@ from selfreg_ros.worlds import drawing, map_server, micromouse, moving_ai, table
 from selfreg_ros.worlds.generators import FAMILIES, with_random_doors
 from selfreg_ros.worlds.grid import Grid, check_size
 from selfreg_ros.worlds.map_server import DEFAULT_CELL_SIZE
+from selfreg_ros.worlds.simulator import Disturbances, Environment, Simulator
 from selfreg_ros.worlds.text import decode, read_bytes, suggestion
 from selfreg_ros.worlds.world import World, overhead_view, robot_view
 
+GYM_PREFIX = "gym:"
 SHIPPED = Path(__file__).with_name("shipped")
 _GENERATED = re.compile(rf"({'|'.join(FAMILIES)})-([0-9]{{1,9}})x([0-9]{{1,9}})")
 
@@ -48,6 +50,30 @@ def load_world(
     if family:
         world = replace(world, start=int(rng.integers(world.n_states)))
     return replace(world, name=Path(spec).name)
+
+
+def open_simulator(
+    spec: str | Path,
+    seed: int = 0,
+    *,
+    robot: bool = False,
+    cell_size: float = DEFAULT_CELL_SIZE,
+    doors: int = 0,
+    disturbances: Disturbances | None = None,
+    same_seed: bool = False,
+) -> Environment:
+    """A simulator of any world that `load_world` knows, or of `gym:` and a Gymnasium id."""
+    if not str(spec).startswith(GYM_PREFIX):
+        world = load_world(spec, seed, robot=robot, cell_size=cell_size, doors=doors)
+        return Simulator(world, seed, disturbances)
+    if robot or doors or disturbances not in (None, Disturbances()):
+        raise InputError(f"{spec}: views, doors, noise and slip apply only to our own simulator")
+    try:
+        from selfreg_ros.worlds.gym import GymSimulator, make_environment
+    except ModuleNotFoundError as error:
+        raise InputError(f"{spec}: this needs Gymnasium: pip install gymnasium") from error
+    environment = make_environment(str(spec).removeprefix(GYM_PREFIX))
+    return GymSimulator(environment, seed, same_seed=same_seed)
 
 
 def load_grid(spec: str | Path, seed: int = 0, *, cell_size: float = DEFAULT_CELL_SIZE) -> Grid:

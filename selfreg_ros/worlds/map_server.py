@@ -87,7 +87,9 @@ def _read_image(image_path: Path, path: Path) -> np.ndarray:
                     return (np.asarray(image) >> 8).astype(np.uint8)[..., None]
                 if image.has_transparency_data:
                     return np.asarray(image.convert("RGBA"))
-                return np.atleast_3d(image.convert("L" if image.mode in "1L" else "RGB"))
+                return np.atleast_3d(
+                    np.asarray(image.convert("L" if image.mode in "1L" else "RGB"))
+                )
     except Image.DecompressionBombError as error:
         raise InputError(f"{path}: its image {image_path} {too_large}") from error
     except (OSError, ValueError, SyntaxError) as error:

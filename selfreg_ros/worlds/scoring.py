@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from selfreg_ros.worlds.equivalence import Matcher, Tables, minimal
-from selfreg_ros.worlds.simulator import Simulator
+from selfreg_ros.worlds.simulator import Environment, Simulator
 from selfreg_ros.worlds.world import World, components, reachable, renumbered
 
 LOOK_GROWTH = 1.02  # "exact at" is good to 2%, for a number of looks that grows as log(steps)
@@ -24,6 +24,8 @@ class Learner(Protocol):
 
     def step(self, symbol: int, /) -> int: ...
 
+    def new_episode(self) -> None: ...
+
     def graph(self) -> Tables: ...
 
 
@@ -35,7 +37,7 @@ class Outcome:
     done_at: int | None
     steps: int
     states: int
-    world_states: int  # those that can be reached and told apart
+    world_states: int | None  # those that can be reached and told apart; None if truth is unknown
     agent_seconds: float  # processor time in the agent's step()
 
     @property
@@ -44,7 +46,7 @@ class Outcome:
 
     @property
     def falsely_done(self) -> bool:
-        return self.done_at is not None and not self.exact
+        return self.done_at is not None and self.world_states is not None and not self.exact
 
 
 class Scorer:
@@ -95,13 +97,14 @@ class Scorer:
         self._matcher = Matcher(minimal(within))
 
 
-def default_budget(world: World) -> int:
-    return max(LEAST_BUDGET, STEPS_PER_TRANSITION * world.successors.size)
+def default_budget(simulator: Environment) -> int:
+    transitions = simulator.world.successors.size if isinstance(simulator, Simulator) else 0
+    return max(LEAST_BUDGET, STEPS_PER_TRANSITION * transitions)
 
 
 def run_agent(
     agent: Learner,
-    simulator: Simulator,
+    simulator: Environment,
     max_steps: int | None = None,
     *,
     until_done: bool = True,
@@ -112,8 +115,9 @@ def run_agent(
     `on_step(step, symbol, action)` is called before each action is carried out, and ends the run
     by returning True.
     """
-    last = simulator.steps + (default_budget(simulator.world) if max_steps is None else max_steps)
-    scorer, seconds, done_at, stop = Scorer(simulator), 0.0, None, False
+    last = simulator.steps + (default_budget(simulator) if max_steps is None else max_steps)
+    scorer = Scorer(simulator) if isinstance(simulator, Simulator) else None
+    seconds, done_at, stop = 0.0, None, False
     while not stop and simulator.steps < last:
         began = time.process_time()
         action = agent.step(simulator.symbol)
@@ -125,10 +129,15 @@ def run_agent(
         stop = until_done and done_at is not None
         if on_step is not None and on_step(simulator.steps, simulator.symbol, action) is True:
             stop = True
-        if scorer.due or done_at == simulator.steps:
+        if scorer and (scorer.due or done_at == simulator.steps):
             scorer.look(agent.graph())
+        episode = simulator.episode
         simulator.step(action)
+        if simulator.episode != episode:
+            agent.new_episode()
     graph = agent.graph()
-    scorer.look(graph)
     states = len(graph.symbols)
+    if scorer is None:
+        return Outcome(None, done_at, simulator.steps, states, None, seconds)
+    scorer.look(graph)
     return Outcome(scorer.exact_at, done_at, simulator.steps, states, scorer.world_states, seconds)

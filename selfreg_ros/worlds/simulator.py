@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -27,8 +28,19 @@ class Disturbances:
                 raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}")
 
 
+class Environment(Protocol):
+    """What drives an agent: our simulator, or a Gymnasium environment."""
+
+    symbol: int  # what is seen now
+    steps: int
+    episode: int  # when a step has raised it, `symbol` is the first of a new episode
+    n_actions: int
+
+    def step(self, action: int) -> int: ...
+
+
 class Simulator:
-    """The agent may be shown `symbol` and nothing else."""
+    """One endless episode in a world. The agent may be shown `symbol` and nothing else."""
 
     def __init__(
         self, world: World, seed: int = 0, disturbances: Disturbances | None = None
@@ -37,7 +49,8 @@ class Simulator:
         self.disturbances = disturbances or Disturbances()
         if self.disturbances.door_every and not world.n_doors:
             raise InputError(f"{world.name}: door_every is set, but the world has no doors")
-        self.steps = 0
+        self.n_actions = world.n_actions
+        self.steps = self.episode = 0
         self.state = world.start
         self.visited = np.zeros(world.n_states, bool)
         self._random = random.Random(int(seed))
@@ -46,8 +59,8 @@ class Simulator:
 
     def step(self, action: int) -> int:
         """Carry out an action and return the symbol seen after it."""
-        if not 0 <= action < self.world.n_actions:
-            raise InputError(f"there is no action {action}: the world has {self.world.n_actions}")
+        if not 0 <= action < self.n_actions:
+            raise InputError(f"there is no action {action}: the world has {self.n_actions}")
         self.steps += 1
         trouble = self.disturbances
         if not (trouble.slip and self._random.random() < trouble.slip):
