@@ -1,0 +1,1 @@
+"""Thin rclpy wrappers. This is the only part of the package that imports ROS."""

@@ -1,0 +1,112 @@
+"""What every node shares: a steady tick, saying whom it waits for, and a clean exit."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
+
+from selfreg_ros.errors import InputError
+from selfreg_ros.nodes.parameters import check_for_typos
+from selfreg_ros.nodes.processes import BAD_INPUT_EXIT
+
+# Seconds. Bounds the delay of a stop signal, of a retry and of the readable topics.
+TICK = 0.1
+# Seconds of standstill before a node says whom it waits for, and between reminders.
+PATIENCE, REMINDER = 3.0, 30.0
+# The share of a node's time that each throttled display job may take.
+DISPLAY_SHARE = 0.02
+
+
+class BaseNode(Node):
+    """Start it with `run`. Override `waiting_for` and `close` as needed."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._awaited: str | None = None
+        self._complain_at = 0.0
+        self.every(TICK, self._say_who_is_awaited)
+
+    def every(self, seconds: float, callback: Callable[[], Any]) -> Timer:
+        """A timer on the steady clock, which runs whatever `use_sim_time` says."""
+        return self.create_timer(seconds, callback, clock=self._steady_clock)
+
+    def while_heard(self, publisher: Any, seconds: float, publish: Callable[[], Any]) -> None:
+        """Call `publish` periodically, if anyone listens, and less often when it is slow."""
+        due = 0.0
+
+        def publish_if_due() -> None:
+            nonlocal due
+            if time.monotonic() >= due and publisher.get_subscription_count():
+                started = time.thread_time()
+                publish()
+                due = time.monotonic() + (time.thread_time() - started) / DISPLAY_SHARE
+
+        self.every(seconds, publish_if_due)
+
+    def waiting_for(self) -> str | None:
+        """What holds this node up. It is logged once the same text has stood for a while."""
+        return None
+
+    def close(self) -> None:
+        """Called once on any exit, while publishing still works."""
+
+    def drop(self, topic: str, cause: object) -> None:
+        self.get_logger().warning(f"dropped a message on '{topic}': {cause}")
+
+    def _say_who_is_awaited(self) -> None:
+        awaited, now = self.waiting_for(), time.monotonic()
+        if awaited != self._awaited:
+            self._awaited, self._complain_at = awaited, now + PATIENCE
+        elif awaited and now >= self._complain_at:
+            self._complain_at = now + REMINDER
+            self.get_logger().info(f"waiting for {awaited}")
+
+
+def run(make_node: Callable[[], BaseNode]) -> None:
+    """Spin a node until SIGINT or SIGTERM. Exits 0 then, and 2 with one line on bad input."""
+    stop_signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: stop_signals.append(received))
+    try:
+        _init()
+        _spin(make_node(), stop_signals)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT_EXIT)
+    finally:
+        # Under launch, Ctrl-C arrives twice, and Python drops its handlers as it exits.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        rclpy.try_shutdown()
+
+
+def _init() -> None:
+    try:
+        # rclpy's own handlers would shut the context down before `close` could publish.
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(" ".join(str(error).split(", at ")[0].split())) from None
+
+
+def _spin(node: BaseNode, stop_signals: list[int]) -> None:
+    executor = SingleThreadedExecutor()
+    try:
+        check_for_typos(node)
+        executor.add_node(node)
+        node.get_logger().info(f"ready (pid {os.getpid()})")
+        while not stop_signals:
+            executor.spin_once()  # the node's tick bounds the wait
+    finally:
+        node.close()
+        executor.shutdown()
+        node.destroy_node()

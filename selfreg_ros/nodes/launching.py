@@ -1,0 +1,119 @@
+"""What the launch files share. `ros2 launch` may run on a Python without numba: import little."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.event_handlers import OnProcessExit
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from selfreg_ros.errors import InputError
+from selfreg_ros.nodes.processes import BAD_INPUT_EXIT
+from selfreg_ros.share import share_dir
+
+# Seconds before a dead node is started again; keeps a node that cannot start from spinning.
+RESPAWN_DELAY = 0.5
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A launch argument. Left empty, it yields to the parameter file and the node's default."""
+
+    name: str
+    kind: type
+    description: str
+    default: str = ""
+
+    def parse(self, text: str) -> Any:
+        try:
+            return _TRUTH[text.lower()] if self.kind is bool else self.kind(text)
+        except (KeyError, ValueError):
+            raise InputError(f"{self.name}:={text} is not a valid {self.kind.__name__}") from None
+
+
+COMMON_ARGUMENTS = (
+    Argument("namespace", str, "Namespace of every node and topic."),
+    Argument("params_file", str, "YAML file of node parameters. Launch arguments override it."),
+    Argument("respawn", bool, "Start a node again when it dies.", "true"),
+    Argument("rviz", bool, "Open RViz with the shipped configuration.", "false"),
+)
+AGENT_ARGUMENTS = (
+    Argument("seed", int, "Seed of every random choice."),
+    Argument("model_path", str, "File that the model is loaded from and saved to."),
+    Argument("patrol", bool, "Keep moving when there is nothing left to learn."),
+)
+
+
+class Launch:
+    """The values of one launch's arguments, and the nodes made from them."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+        self.params_files: list[str] = []
+        if "params_file" in values:
+            path = Path(values["params_file"]).expanduser()
+            if not path.is_file():
+                raise InputError(f"params_file: {path} is not a file")
+            self.params_files.append(str(path))
+
+    def node(self, executable: str, *arguments: str, **fixed: Any) -> list[Action]:
+        """One of our nodes. The named launch arguments, where set, become its parameters."""
+        given = {name: self.values[name] for name in arguments if name in self.values} | fixed
+        typed = {name: ParameterValue(v, value_type=type(v)) for name, v in given.items()}
+        node = Node(
+            package="selfreg_ros",
+            executable=executable,
+            name=executable,
+            namespace=self.values.get("namespace"),
+            parameters=[*self.params_files, *([typed] if typed else [])],
+            output="screen",
+            respawn=self.values["respawn"],
+            respawn_delay=RESPAWN_DELAY,
+        )
+
+        def stop_on_bad_input(event: Any, _: LaunchContext) -> Action | None:
+            refused = event.returncode == BAD_INPUT_EXIT
+            return Shutdown(reason=f"{executable} refused its input") if refused else None
+
+        handler = OnProcessExit(target_action=node, on_exit=stop_on_bad_input)
+        return [RegisterEventHandler(handler), node]
+
+    def agent(self, **fixed: Any) -> list[Action]:
+        """The three agent nodes and their display. Declare `AGENT_ARGUMENTS` with it."""
+        shared = ("n_actions", "seed", "patrol")
+        return [
+            *self.node("selfreg_estimator", *shared, **fixed),
+            *self.node("selfreg_learner", *shared, "model_path", **fixed),
+            *self.node("selfreg_planner", *shared, **fixed),
+            *(self.node("selfreg_display") if self.values["rviz"] else []),
+        ]
+
+    def rviz(self) -> list[Action]:
+        if not self.values["rviz"]:
+            return []
+        arguments = ["-d", str(share_dir() / "config" / "selfreg.rviz")]
+        namespace = self.values.get("namespace")
+        return [Node(package="rviz2", executable="rviz2", namespace=namespace, arguments=arguments)]
+
+
+def describe(
+    arguments: Sequence[Argument], nodes: Callable[[Launch], list[Action]]
+) -> LaunchDescription:
+    """Declare `arguments` and the common ones, then start `nodes(launch)` and RViz if asked."""
+    declared = [*arguments, *COMMON_ARGUMENTS]
+
+    def start(context: LaunchContext) -> list[Action]:
+        texts = context.launch_configurations
+        launch = Launch({a.name: a.parse(texts[a.name]) for a in declared if texts[a.name]})
+        return [*nodes(launch), *launch.rviz()]
+
+    declarations = [
+        DeclareLaunchArgument(a.name, default_value=a.default, description=a.description)
+        for a in declared
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
