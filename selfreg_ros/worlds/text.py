@@ -62,9 +62,9 @@ def parse_yaml(text: str, source: str | Path) -> Any:
         raise InputError(f"{place}: not valid YAML: {cause}") from error
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], closeness: float = 0.6) -> str:
     """The end of a message about a misspelt word, or nothing if no known word is close."""
-    close = difflib.get_close_matches(word, list(known), 1)
+    close = difflib.get_close_matches(word, list(known), 1, closeness)
     return f"; did you mean '{close[0]}'?" if close else ""
 
 
