@@ -11,6 +11,11 @@ NODES = {
     "selfreg_learner": "learner",
     "selfreg_planner": "planner",
     "selfreg_display": "display",
+    "selfreg_sensor": "robot.sensor",
+    "selfreg_motion": "robot.motion",
+    "selfreg_watchdog": "robot.watchdog",
+    "selfreg_dry_run": "robot.dry_run",
+    "selfreg_irsim": "robot.irsim_bridge",
     "selfreg_pong": "pong",
     "selfreg_predictor": "predictor",
 }
@@ -31,7 +36,7 @@ EXTRAS = {
     "ros-wheels": ROS_WHEELS,
     "gym": ["gymnasium>=1.0", "minigrid"],
     "bags": ["rosbags"],
-    "irsim": ["ir-sim"],
+    "irsim": ["ir-sim>=2.12"],
     "bench": ["aalpy", "distributed", "hmmlearn"],
     # pytest 9.1 breaks Jazzy's launch_testing plugin.
     "test": ["pytest>=7,<9", "pytest-timeout", "pytest-xdist", "hypothesis", "playwright"],

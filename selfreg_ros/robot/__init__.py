@@ -1,0 +1,1 @@
+"""A wheeled robot as a world: scans become symbols and symbols become motions. No ROS here."""
