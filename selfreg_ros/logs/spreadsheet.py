@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -28,6 +29,7 @@ COLUMNS = {
     "step": "step",
 }
 _WHOLE = re.compile(r"\+?([0-9]{1,18})(?:[.,]00?)?")  # spreadsheets may write 3 as 3.0 or 3,00
+_NO_VALUE = re.compile(r"nan|n/?a|null|-?inf(inity)?|#[a-z/0]+[!?]?")
 _THOUSANDS = re.compile(r"[.,'\s](?=[0-9]{3}\b)")
 
 
@@ -36,18 +38,23 @@ def read_csv(path: Path) -> Log:
     at = {name: column for column, name in enumerate(names)}
     symbols, actions, episodes = _Vocabulary(), _Vocabulary(), _Vocabulary()
     steps: list[tuple[int, int, int, int]] = []
+    episode = -1
     for line, cells in rows:
         seen, action = cells[at["observation"]], cells[at["action"]]
         if not seen:
             raise InputError(f"{path}:{line}: the observation is missing")
         label = cells[at["episode"]] if "episode" in at else ""
-        episode = episodes.code(label) if label else steps[-1][0] if steps else -1
+        if label:  # people write it once, at the top of each episode
+            episode = episodes.code(label, line)
         number = _step_number(cells[at["step"]], path, line) if "step" in at else len(steps)
-        step = (episode, number, symbols.code(seen), actions.code(action) if action else NO_ACTION)
+        answer = actions.code(action, line) if action else NO_ACTION
+        step = (episode, number, symbols.code(seen, line), answer)
         if not steps or step != steps[-1]:
             steps.append(step)
     if not steps:
         raise InputError(f"{path}: there are no rows under the header")
+    for vocabulary in (symbols, actions, episodes):
+        vocabulary.check(path)
 
     in_episode, numbers, symbol_codes, action_codes = np.array(steps).T
     follows = (np.diff(in_episode) == 0) & (np.diff(numbers) == 1)
@@ -66,14 +73,24 @@ class _Vocabulary:
     def __init__(self) -> None:
         self._by_spelling: dict[str, int] = {}
         self._by_value: dict[int | str, int] = {}
+        self._gap = ""
 
-    def code(self, text: str) -> int:
+    def code(self, text: str, line: int) -> int:
         if text not in self._by_spelling:
-            whole = _WHOLE.fullmatch(text)
-            word = " ".join(text.casefold().split()) if len(text) > 1 else text
+            word = unicodedata.normalize("NFKC", text)
+            word = " ".join(word.casefold().split()) if len(word) > 1 else word
+            whole = _WHOLE.fullmatch(word)
+            if _NO_VALUE.fullmatch(word) and not self._gap:
+                self._gap = f"{line}: {text!r} stands where a number should"
             value = int(whole[1]) if whole else word
             self._by_spelling[text] = self._by_value.setdefault(value, len(self._by_value))
         return self._by_spelling[text]
+
+    def check(self, path: Path) -> None:
+        """Among numbers, NaN or #N/A is a lost value and not one more word."""
+        words = [value for value in self._by_value if isinstance(value, str)]
+        if 0 < len(words) < len(self._by_value) and all(map(_NO_VALUE.fullmatch, words)):
+            raise InputError(f"{path}:{self._gap}")
 
     def numbering(self, highest: int) -> tuple[np.ndarray, list[str]]:
         """The number for each code. Usable numbers stay; anything else is numbered by spelling."""
@@ -146,7 +163,7 @@ def _data(
     for line, cells in rows:
         if any(cells[len(names) :]):
             raise InputError(f"{path}:{line}: {len(cells)} cells, but {len(names)} columns")
-        if cells[0].startswith("# ") and not any(cells[1:]):
+        if cells[0].startswith(("# ", "```")) and not any(cells[1:]):
             continue
         cells += [""] * (len(names) - len(cells))
         if "\n" in cells[used[0]] or "\n" in cells[used[1]]:
@@ -163,6 +180,8 @@ def _is_header(seen: str, action: str) -> bool:
 
 
 def _step_number(text: str, path: Path, line: int) -> int:
+    if text.isdecimal() and len(text) < 18:
+        return int(text)
     if not (whole := _WHOLE.fullmatch(_THOUSANDS.sub("", text))):
         raise InputError(f"{path}:{line}: the step {text[:40]!r} is not a whole number")
     return int(whole[1])

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from selfreg_ros.errors import InputError
-from selfreg_ros.jit import kernel
-from selfreg_ros.worlds.grid import EAST, NORTH, OFFSETS, SOUTH, WEST, Grid, Side
+from selfreg_ros.worlds.grid import EAST, NORTH, SOUTH, WEST, Grid, Side
 from selfreg_ros.worlds.world import World, components, overhead_view
 
 LOOP_SHARE = 0.1  # of the walls that a perfect maze leaves; loops make places hard to tell apart
@@ -104,7 +103,7 @@ def with_random_doors(grid: Grid, count: int, rng: np.random.Generator) -> Grid:
 
 
 def _passages(rows: int, columns: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    is_open = _dig(rows, columns, rng.random(rows * columns), OFFSETS)
+    is_open = _dig(rows, columns, rng.random(rows * columns).tolist())
     east, south = (
         is_open[..., side] | (rng.random((rows, columns)) < LOOP_SHARE) for side in (EAST, SOUTH)
     )
@@ -112,26 +111,19 @@ def _passages(rows: int, columns: int, rng: np.random.Generator) -> tuple[np.nda
     return east, south
 
 
-@kernel
-def _dig(rows: int, columns: int, draws: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def _dig(rows: int, columns: int, draws: list[float]) -> np.ndarray:
     """(rows, columns, 4) openings of a depth-first spanning tree; one draw for each cell."""
-    is_open = np.zeros((rows, columns, 4), np.bool_)
-    way_back = np.full((rows, columns), -1)
-    way_back[0, 0] = 0
-    choices = np.zeros(4, np.int64)
-    row, column, dug = 0, 0, 1
-    while dug < rows * columns:
-        n_choices = 0
-        for side in range(4):
-            r, c = row + offsets[side, 0], column + offsets[side, 1]
-            if 0 <= r < rows and 0 <= c < columns and way_back[r, c] < 0:
-                choices[n_choices] = side
-                n_choices += 1
-        side = choices[int(draws[dug] * n_choices)] if n_choices else way_back[row, column]
-        is_open[row, column, side] = True
-        row, column = row + offsets[side, 0], column + offsets[side, 1]
-        if n_choices:
-            way_back[row, column] = (side + 2) % 4
-            is_open[row, column, (side + 2) % 4] = True
-            dug += 1
-    return is_open
+    width = columns + 2  # a border of cells that count as dug saves the range checks
+    fresh = np.pad(np.ones((rows, columns), bool), 1).ravel().tolist()
+    is_open = bytearray(4 * len(fresh))
+    strides = (-width, 1, width, -1)
+    trail = [width + 1]
+    for draw in draws[1:]:
+        fresh[cell := trail[-1]] = False
+        while not (sides := [side for side in range(4) if fresh[cell + strides[side]]]):
+            trail.pop()
+            cell = trail[-1]
+        side = sides[int(draw * len(sides))]
+        trail.append(cell + strides[side])
+        is_open[4 * cell + side] = is_open[4 * trail[-1] + (side + 2) % 4] = True
+    return np.frombuffer(is_open, bool).reshape(-1, width, 4)[1:-1, 1:-1]

@@ -62,6 +62,7 @@ def test_a_split_loses_no_step(read):
         ("action", "acton", ":1: the header has no column 'action'"),
         ("episode", "episod", "did you mean 'episode'"),
         ("step", "symbol", "two columns could be the observation"),
+        ("1,1,9,2", "1,1,#N/A,2", ":3: '#N/A' stands where a number should"),
         ("1,1,9,2", "1,1,,2", ":3: the observation is missing"),
         ("1,1,9,2", "1,1,9,2,5", ":3: 5 cells, but 4 columns"),
         ("1,1,9,2", "1,x,9,2", ":3: the step 'x' is not a whole number"),
