@@ -5,11 +5,12 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
@@ -25,9 +26,14 @@ PATIENCE, REMINDER = 3.0, 30.0
 # The share of a node's time that each throttled display job may take.
 DISPLAY_SHARE = 0.02
 
+_stop_signals: list[int] = []
+
 
 class BaseNode(Node):
     """Start it with `run`. Override `waiting_for` and `close` as needed."""
+
+    # rclpy's experimental event-driven executor costs a fraction of the usual one a message.
+    event_driven = False
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -53,6 +59,17 @@ class BaseNode(Node):
 
         self.every(seconds, publish_if_due)
 
+    def wait_until(self, condition: Callable[[], Any]) -> None:
+        """Serve callbacks from inside `__init__`. A stop signal ends the process."""
+        check_for_typos(self)
+        executor = SingleThreadedExecutor()
+        executor.add_node(self)
+        while not condition():
+            if _stop_signals:
+                sys.exit(0)
+            executor.spin_once()
+        executor.remove_node(self)
+
     def waiting_for(self) -> str | None:
         """What holds this node up. It is logged once the same text has stood for a while."""
         return None
@@ -74,12 +91,11 @@ class BaseNode(Node):
 
 def run(make_node: Callable[[], BaseNode]) -> None:
     """Spin a node until SIGINT or SIGTERM. Exits 0 then, and 2 with one line on bad input."""
-    stop_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: stop_signals.append(received))
+        signal.signal(number, lambda received, _: _stop_signals.append(received))
     try:
         _init()
-        _spin(make_node(), stop_signals)
+        _spin(make_node())
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT_EXIT)
@@ -98,15 +114,27 @@ def _init() -> None:
         raise InputError(" ".join(str(error).split(", at ")[0].split())) from None
 
 
-def _spin(node: BaseNode, stop_signals: list[int]) -> None:
-    executor = SingleThreadedExecutor()
+def _spin(node: BaseNode) -> None:
+    executor = _executor(node.event_driven)
     try:
         check_for_typos(node)
         executor.add_node(node)
         node.get_logger().info(f"ready (pid {os.getpid()})")
-        while not stop_signals:
-            executor.spin_once()  # the node's tick bounds the wait
+        while not _stop_signals:
+            if node.event_driven:  # without a timeout, 7.1.5 spins and serves nothing
+                executor.spin_until_future_complete(rclpy.Future(), timeout_sec=TICK)
+            else:
+                executor.spin_once()  # the node's tick bounds the wait
     finally:
         node.close()
         executor.shutdown()
         node.destroy_node()
+
+
+def _executor(event_driven: bool) -> Executor:
+    if event_driven:
+        with suppress(ImportError):  # it came with rclpy 7.1.5
+            from rclpy.experimental import EventsExecutor
+
+            return EventsExecutor()
+    return SingleThreadedExecutor()

@@ -12,6 +12,7 @@ from std_msgs.msg import Int32MultiArray
 from selfreg_ros.nodes.base import BaseNode
 
 OBSERVATION, ACTION = "observation", "action"
+N_ACTIONS = "n_actions"  # optional: a world may tell the agent, in place of the parameter
 # Ended episodes whose late repeats are still recognised.
 REMEMBERED_EPISODES = 1000
 

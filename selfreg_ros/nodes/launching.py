@@ -46,6 +46,7 @@ AGENT_ARGUMENTS = (
     Argument("seed", int, "Seed of every random choice."),
     Argument("model_path", str, "File that the model is loaded from and saved to."),
     Argument("patrol", bool, "Keep moving when there is nothing left to learn."),
+    Argument("display", bool, "Publish markers for an RViz that runs elsewhere.", "false"),
 )
 
 
@@ -86,11 +87,12 @@ class Launch:
     def agent(self, **fixed: Any) -> list[Action]:
         """The three agent nodes and their display. Declare `AGENT_ARGUMENTS` with it."""
         shared = ("n_actions", "seed", "patrol")
+        watched = self.values["rviz"] or self.values["display"]
         return [
             *self.node("selfreg_estimator", *shared, **fixed),
             *self.node("selfreg_learner", *shared, "model_path", **fixed),
             *self.node("selfreg_planner", *shared, **fixed),
-            *(self.node("selfreg_display") if self.values["rviz"] else []),
+            *(self.node("selfreg_display") if watched else []),
         ]
 
     def rviz(self) -> list[Action]:
