@@ -1,57 +1,24 @@
-"""A probe node and the processes under test. Tests get one from the `ros` fixture."""
+"""The probe, with ways to talk to nodes. Tests get one from the `ros` fixture."""
 
-import time
 import uuid
 
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Int32MultiArray
 
 from selfreg_ros.nodes.contract import latched
-from selfreg_ros.nodes.processes import NodeProcess, stop_all
+from selfreg_ros.nodes.probe import Probe
 
 DEADLINE = 180.0  # a cold numba cache on a busy machine
 
 
-class Harness:
+class Harness(Probe):
     def __init__(self, namespace=None):
-        self.namespace = f"test_{uuid.uuid4().hex[:8]}" if namespace is None else namespace
-        self.processes = []
-        self._context = rclpy.Context()
-        self._context.init()
-        self.node = rclpy.create_node("probe", namespace=self.namespace, context=self._context)
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self.node)
+        super().__init__(f"test_{uuid.uuid4().hex[:8]}" if namespace is None else namespace)
         self._publishers = {}
 
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        stop_all(self.processes)
+    def __exit__(self, *error):
+        super().__exit__(*error)
         for process in self.processes:
             print(f"--- {process.module}\n{process.output}")  # pytest shows it on failure
-        self._executor.shutdown()
-        self.node.destroy_node()
-        self._context.shutdown()
-
-    def start(self, module, *arguments, **parameters):
-        """Run `python -m selfreg_ros.nodes.<module>`, with ROS arguments and parameters."""
-        process = NodeProcess(
-            f"selfreg_ros.nodes.{module}", self.namespace, *arguments, **parameters
-        )
-        self.processes.append(process)
-        return process
-
-    def listen(self, topic, kind=Int32MultiArray, qos=None):
-        """A list that fills while the harness waits. Int32MultiArrays arrive as lists."""
-        heard = []
-
-        def keep(message):
-            heard.append(list(message.data) if kind is Int32MultiArray else message)
-
-        self.node.create_subscription(kind, topic, keep, qos or latched(10_000))
-        return heard
 
     def publish(self, topic, message, qos=None):
         """Publish a message, or a list as an Int32MultiArray, once somebody subscribes."""
@@ -72,18 +39,7 @@ class Harness:
         return future.result()
 
     def wait_until(self, condition, what="the condition", deadline=DEADLINE):
-        """Spin until `condition()` is true, and return its value. A crashed node fails at once."""
-        end = time.monotonic() + deadline
-        while not (value := condition()):
-            assert time.monotonic() < end, f"timed out waiting for {what}"
-            for process in self.processes:
-                assert process.process.poll() != 1, f"{process.module} crashed:\n{process.output}"
-            self._executor.spin_once(timeout_sec=0.02)
-        return value
+        return super().wait_until(condition, what, deadline)
 
     def wait_for_log(self, process, text):
         self.wait_until(lambda: text in process.output, f"'{text}' from {process.module}")
-
-    def spin_for(self, seconds):
-        end = time.monotonic() + seconds
-        self.wait_until(lambda: time.monotonic() >= end)

@@ -35,10 +35,11 @@ class BaseNode(Node):
     # rclpy's experimental event-driven executor costs a fraction of the usual one a message.
     event_driven = False
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._awaited: str | None = None
+        self._awaited_at_start: str | None = None
         self._complain_at = 0.0
         self.every(TICK, self._say_who_is_awaited)
 
@@ -59,9 +60,10 @@ class BaseNode(Node):
 
         self.every(seconds, publish_if_due)
 
-    def wait_until(self, condition: Callable[[], Any]) -> None:
+    def wait_until(self, condition: Callable[[], Any], awaited: str) -> None:
         """Serve callbacks from inside `__init__`. A stop signal ends the process."""
         check_for_typos(self)
+        self._awaited_at_start = awaited
         executor = SingleThreadedExecutor()
         executor.add_node(self)
         while not condition():
@@ -69,6 +71,7 @@ class BaseNode(Node):
                 sys.exit(0)
             executor.spin_once()
         executor.remove_node(self)
+        self._awaited_at_start = None
 
     def waiting_for(self) -> str | None:
         """What holds this node up. It is logged once the same text has stood for a while."""
@@ -81,7 +84,7 @@ class BaseNode(Node):
         self.get_logger().warning(f"dropped a message on '{topic}': {cause}")
 
     def _say_who_is_awaited(self) -> None:
-        awaited, now = self.waiting_for(), time.monotonic()
+        awaited, now = self._awaited_at_start or self.waiting_for(), time.monotonic()
         if awaited != self._awaited:
             self._awaited, self._complain_at = awaited, now + PATIENCE
         elif awaited and now >= self._complain_at:

@@ -57,6 +57,7 @@ class NodeProcess:
         self.start()
 
     def start(self) -> None:
+        self._end_expected = False
         environment = {**os.environ, "ROS_LOG_DIR": self._folder.name}
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env=environment)
@@ -69,6 +70,11 @@ class NodeProcess:
     def running(self) -> bool:
         return self.process.poll() is None
 
+    @property
+    def crashed(self) -> bool:
+        """It ended in failure, and was neither killed nor waited for."""
+        return not self._end_expected and self.process.poll() not in (None, 0, -signal.SIGKILL)
+
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
@@ -79,6 +85,7 @@ class NodeProcess:
         return self.wait()
 
     def wait(self) -> int:
+        self._end_expected = True
         try:
             return self.process.wait(EXIT_TIME)
         except subprocess.TimeoutExpired:
