@@ -93,8 +93,11 @@ class BaseNode(Node):
 
 
 def run(make_node: Callable[[], BaseNode]) -> None:
-    """Spin a node until SIGINT or SIGTERM. Exits 0 then, and 2 with one line on bad input."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+    """Spin a node until a stop signal. Exits 0 then, and 2 with one line on bad input."""
+    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+        numbers.append(signal.SIGHUP)  # a dropped ssh session must stop a robot too
+    for number in numbers:
         signal.signal(number, lambda received, _: _stop_signals.append(received))
     try:
         _init()
@@ -104,7 +107,7 @@ def run(make_node: Callable[[], BaseNode]) -> None:
         sys.exit(BAD_INPUT_EXIT)
     finally:
         # Under launch, Ctrl-C arrives twice, and Python drops its handlers as it exits.
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in numbers:
             signal.signal(number, signal.SIG_IGN)
         rclpy.try_shutdown()
 

@@ -45,7 +45,7 @@ def test_an_agent_knows_when_an_observation_continues_the_last(ros, toy):
             ros.publish("observation", [*stamp, 10])
         ros.wait_until(lambda count=count: len(actions) == count)
     assert actions == [[5, 0, 20], [5, 1, 21], [5, 3, 20], [2, 0, 20], [2, 1, 21]]
-    assert agent.stop() == 0
+    assert agent.stop(signal.SIGQUIT) == 0
     assert "Traceback" not in agent.output
 
 
