@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from selfreg_ros.errors import InputError
+from selfreg_ros.share import share_dir
 from selfreg_ros.worlds import drawing, map_server, micromouse, moving_ai, tables
 from selfreg_ros.worlds.generators import FAMILIES, with_random_doors
 from selfreg_ros.worlds.grid import Grid, check_size
@@ -19,12 +20,11 @@ from selfreg_ros.worlds.text import decode, read_bytes, suggestion
 from selfreg_ros.worlds.world import World, overhead_view, robot_view
 
 GYM_PREFIX = "gym:"
-SHIPPED = Path(__file__).with_name("shipped")
 _GENERATED = re.compile(rf"({'|'.join(FAMILIES)})-([0-9]{{1,9}})x([0-9]{{1,9}})")
 
 
 def shipped_worlds() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.txt"))
+    return sorted(path.stem for path in share_dir().glob("worlds/*.txt"))
 
 
 def load_world(
@@ -95,7 +95,7 @@ def _find(spec: str | Path, rng: np.random.Generator, cell_size: float) -> Grid 
         return FAMILIES[family[1]](first, second, rng)
     name = str(spec).lower().removesuffix(".txt")
     if name in shipped_worlds() and not os.path.isfile(spec):
-        return _read(SHIPPED / f"{name}.txt", cell_size)
+        return _read(share_dir() / "worlds" / f"{name}.txt", cell_size)
     if os.path.exists(spec):
         return _read(Path(spec), cell_size)
     size = re.search(r"\d+x\d+", name)
