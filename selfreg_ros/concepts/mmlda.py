@@ -75,7 +75,8 @@ class MultilayerLDA(TopicModel):
     (a document's integrated concepts), `gamma` (their lower concepts) and `beta` (their words).
 
     After `fit`, `links_[layer]` is (integrated, lower) and `components_[modality]` is
-    (lower, words), both with rows that sum to 1.
+    (lower, words), both with rows that sum to 1. `weights_` is each integrated concept's share of
+    the documents.
     """
 
     layers: Mapping[str, Sequence[str]] | None = None
@@ -99,6 +100,7 @@ class MultilayerLDA(TopicModel):
             links += chain.links / AVERAGED_SAMPLES
             words += chain.word_counts / AVERAGED_SAMPLES
         concepts = slices(n_lower)
+        self.weights_ = normalised(normalised(chain.doc_counts + 1e-9).sum(axis=0))
         self.links_ = {name: normalised(links[concepts[name]].T + self.gamma) for name in layers}
         self.components_ = {}
         emissions = np.zeros_like(words)

@@ -10,12 +10,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-MAX_LOWER_GROUPS = 64  # the most concepts that are found in one layer, unless more are asked for
+MAX_LOWER_GROUPS = 100  # the most concepts that are found in one layer, unless more are asked for
 MAX_UPPER_GROUPS = 256
 SAMPLE = 4096  # documents that are enough to place the groups' centres
 ROUNDS = 5  # of k-means; merging and sampling do the rest
-# Groups whose word distributions overlap this much (Bhattacharyya) are shades of one concept.
-SAME_OVERLAP = 0.6
 # Concentration of the prior on how documents fall into integrated concepts; low means thrifty.
 THRIFT = 0.1
 
@@ -33,7 +31,7 @@ def seed_concepts(
     `layers` holds the count matrices of each layer's modalities. None leaves a number open.
     """
     lowers = [
-        _overlapping_groups(sparse.hstack(parts, format="csr"), wanted, rng)
+        _distinct_groups(sparse.hstack(parts, format="csr"), wanted, rng)
         for parts, wanted in zip(layers, n_lower, strict=True)
     ]
     lengths = [sum(np.asarray(part.sum(axis=1)).ravel() for part in parts) for parts in layers]
@@ -61,18 +59,21 @@ def _members(labels: np.ndarray, weights: np.ndarray | None = None) -> sparse.cs
     return sparse.csr_matrix((values, (labels, np.arange(len(labels)))))
 
 
-def _roots(counts: sparse.csr_matrix) -> sparse.csr_matrix:
-    """Rows whose dot product is the Bhattacharyya overlap of the two histograms."""
-    totals = np.maximum(np.asarray(counts.sum(axis=1)), 1e-12)
-    return counts.multiply(1 / totals).sqrt().tocsr()
+def _directions(counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """Rows of length 1, whose dot product is the cosine of the two histograms."""
+    lengths = np.sqrt(np.asarray(counts.power(2).sum(axis=1)))
+    return counts.multiply(1 / lengths.clip(1e-12)).tocsr()
+
+
+def _sample(rows: sparse.csr_matrix, rng: np.random.Generator) -> np.ndarray:
+    return rng.permutation(np.flatnonzero(rows.getnnz(axis=1)))[:SAMPLE]
 
 
 def _k_means(counts: sparse.csr_matrix, most: int, rng: np.random.Generator) -> np.ndarray:
-    roots = _roots(counts)
-    filled = rng.permutation(np.flatnonzero(roots.getnnz(axis=1)))[:SAMPLE]
+    rows, filled = _directions(counts), _sample(counts, rng)
     if not len(filled):
         return np.zeros(counts.shape[0], np.intp)
-    sample = roots[filled]
+    sample = rows[filled]
     gaps, labels = np.full(len(filled), 2.0), np.zeros(len(filled), np.intp)
     for group in range(most):  # k-means++
         centre = sample[rng.choice(len(gaps), p=gaps / gaps.sum())].toarray().ravel()
@@ -82,29 +83,46 @@ def _k_means(counts: sparse.csr_matrix, most: int, rng: np.random.Generator) -> 
         if not gaps.any():
             break
     for _ in range(ROUNDS):
-        centres = _roots(_members(labels) @ sample.power(2)).T.toarray()
+        centres = _directions(_members(labels) @ sample).T.toarray()
         labels = (sample @ centres).argmax(axis=1)
-    chunks = range(0, roots.shape[0], SAMPLE)
-    labels = np.concatenate([(roots[at : at + SAMPLE] @ centres).argmax(axis=1) for at in chunks])
+    chunks = range(0, rows.shape[0], SAMPLE)
+    labels = np.concatenate([(rows[at : at + SAMPLE] @ centres).argmax(axis=1) for at in chunks])
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _overlapping_groups(
+def _distinct_groups(
     counts: sparse.csr_matrix, wanted: int | None, rng: np.random.Generator
 ) -> np.ndarray:
-    labels = _k_means(counts, max(MAX_LOWER_GROUPS, wanted or 0), rng)
-    sums = (_members(labels) @ counts).toarray()
-    while len(sums) > (wanted or 1):
-        roots = np.sqrt(sums / sums.sum(axis=1, keepdims=True).clip(1))
-        overlaps = np.triu(roots @ roots.T, 1)
-        if overlaps.max() < SAME_OVERLAP:
-            break
-        kept, gone = divmod(int(overlaps.argmax()), len(sums))
-        sums[kept] += sums[gone]
-        sums = np.delete(sums, gone, axis=0)
-        labels[labels == gone] = kept
-        labels[labels > gone] -= 1
-    return labels
+    """Join k-means groups by average linkage, and keep the stage with the best silhouette."""
+    labels, filled = _k_means(counts, max(MAX_LOWER_GROUPS, wanted or 0), rng), _sample(counts, rng)
+    if not len(filled):
+        return labels
+    # Copies of one document would pass for a tight group, so each counts once.
+    filled = filled[np.unique(counts[filled] @ rng.random(counts.shape[1]), return_index=True)[1]]
+    rows, docs = _directions(counts[filled]), np.arange(len(filled))
+    used, own = np.unique(labels[filled], return_inverse=True)
+    likeness = (rows @ (_members(own) @ rows).T).toarray()  # (documents, groups), summed cosines
+    sizes, between = np.bincount(own), _members(own) @ likeness
+    joined = np.searchsorted(used, np.arange(labels.max() + 1)) % len(used)
+    best, best_joined = -np.inf, joined
+    while len(sizes) >= max(wanted or 0, 2):
+        gaps = 1 - likeness / sizes
+        inside = (gaps[docs, own] * sizes[own] / (sizes[own] - 1).clip(1)).clip(0)
+        gaps[docs, own] = np.inf
+        outside = gaps.min(axis=1)
+        silhouette = (sizes[own] > 1) @ (
+            (outside - inside) / np.maximum(inside, outside).clip(1e-9)
+        )
+        if silhouette > best + 1e-6:
+            best, best_joined = silhouette, joined
+        linkage = np.triu(1 + between / np.outer(sizes, sizes), 1)
+        kept, gone = divmod(int(linkage.argmax()), len(sizes))
+        renumber = np.arange(len(sizes)) - (np.arange(len(sizes)) > gone)
+        renumber[gone] = kept
+        into = _members(renumber)
+        likeness, between = (into @ likeness.T).T, into @ (into @ between).T
+        sizes, own, joined = into @ sizes, renumber[own], renumber[joined]
+    return best_joined[labels]
 
 
 def _merge(
