@@ -14,3 +14,8 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True)(function))
     except RuntimeError:  # numba raises when no cache folder is writable
         return cast(Function, numba.njit(function))
+
+
+def inline(function: Function) -> Function:
+    """For a small helper of kernels that allocates nothing: skip counting array references."""
+    return cast(Function, numba.njit(_nrt=False, forceinline=True)(function))

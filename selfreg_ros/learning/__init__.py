@@ -1,0 +1,1 @@
+"""The local and global updates, and the laws that guide them (section 2.4)."""

@@ -1,0 +1,37 @@
+"""Words that tell two states apart."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.jit import kernel
+from selfreg_ros.model.hmm import NO_STATE
+
+PAIRS = 20_000  # pairs of states searched before two states are taken to be the same
+
+
+@kernel
+def separating_word(
+    symbols: np.ndarray, successors: np.ndarray, first: int, second: int
+) -> np.ndarray:
+    """The shortest actions after which the two show different symbols; empty if none is known."""
+    pairs = [(np.int64(first), np.int64(second), -1, -1)]  # with the parent and its action
+    seen = {first * len(symbols) + second}
+    head = 0
+    while head < min(len(pairs), PAIRS):
+        one, other = pairs[head][:2]
+        for action in range(successors.shape[1]):
+            left, right = np.int64(successors[one, action]), np.int64(successors[other, action])
+            if left in (right, NO_STATE) or right == NO_STATE:
+                continue
+            if symbols[left] != symbols[right]:
+                word = [action]
+                while head > 0:
+                    word.append(pairs[head][3])
+                    head = pairs[head][2]
+                return np.array(word[::-1], np.int32)
+            if left * len(symbols) + right not in seen:
+                seen.add(left * len(symbols) + right)
+                pairs.append((left, right, head, action))
+        head += 1
+    return np.zeros(0, np.int32)
