@@ -19,7 +19,10 @@ STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 WALL_TRUST = 0.5  # at a new cell, walls and the match with the last cell count alike
 SMALL_TURN = math.radians(4)  # walls farther off than this are furniture standing askew
 SMALL_SHIFT = 0.06  # metres; walls farther from a cell edge than this do not fit the cells
-CARRIED = 0.35  # share of a remembered view that is gone; a door that opens takes a quarter
+CHANGED = 0.05  # share of a remembered view that is gone, beyond what noise explains
+# A door that opens changes a quarter of a view. With more gone or new, the robot is elsewhere.
+MOST_GONE, MOST_NEW = 0.35, 0.45
+WORST_DRIFT = 0.2  # share of a motion, on a slippery floor
 STAYS_OPEN = 0.5  # share of the margin at which an open passage shuts
 
 Cell = tuple[int, int]
@@ -54,6 +57,7 @@ class Cells:
         # The clearance at which each passage counts as open. It leans towards the last verdict,
         # so that a tight passage does not flicker with the noise.
         self._needed: dict[tuple[int, int], float] = {}
+        self._squared_at = Pose()
         self._fitting = 0  # cells whose walls were found on cell edges
 
     @classmethod
@@ -65,7 +69,7 @@ class Cells:
         if not view.clearance(Pose(), pose.inverse()) > config.margin:
             pose = turn
         cells = cls(body, config, pose.then(odom.inverse()))
-        cells._views[0, 0] = seen.placed(pose)
+        cells._views[0, 0], cells._squared_at = seen.placed(pose), pose
         return cells
 
     def pose_of(self, spot: Spot) -> Pose:
@@ -83,13 +87,25 @@ class Cells:
         known = self._nearest_viewed(cell)
         seen = squaring.surfaces(view)
         pose = squaring.match(seen, self._views[known], guess)
-        if squaring.contradiction(view, self._views[known], pose) > CARRIED:
-            return False
+        gone = squaring.contradiction(view, self._views[known], pose)
+        if gone > CHANGED:
+            new = squaring.novelty(seen.placed(pose), self._views[known])
+            if gone > MOST_GONE or new > MOST_NEW or self._beyond_drift(guess, pose):
+                return False
+            if known == cell:
+                self._views[cell] = seen.placed(pose)
         if known != cell:
             pose = self._nudged_by_walls(seen, pose, self.pose_of(Spot(cell)))
             self._views[cell] = seen.placed(pose)
-        self.frame = pose.then(odom.inverse())
+        self.frame, self._squared_at = pose.then(odom.inverse()), pose
         return True
+
+    def _beyond_drift(self, guess: Pose, pose: Pose) -> bool:
+        """Whether the odometry would have had to err by more than any does, since the last scan."""
+        moved, error = self._squared_at.to(guess), guess.to(pose)
+        distance = math.hypot(moved.x, moved.y)
+        slid = math.hypot(error.x, error.y) > SMALL_SHIFT + WORST_DRIFT * distance
+        return slid or abs(error.yaw) > SMALL_TURN + WORST_DRIFT * (abs(moved.yaw) + distance)
 
     def _nudged_by_walls(self, seen: squaring.Surfaces, pose: Pose, centre: Pose) -> Pose:
         """Matching alone would let small errors add up from one new cell to the next."""
@@ -175,4 +191,5 @@ class Cells:
         cells.hazards = {(int(x), int(y)) for x, y in np.reshape(data[8:end], (-1, 2))}
         view = np.hsplit(np.reshape(data[end:], (-1, 4)), 2)
         cells._views[spot.cell] = squaring.Surfaces(*view)
+        cells._squared_at = cells.pose_of(spot)
         return cells, spot

@@ -28,7 +28,7 @@ class Scene:
 def make_scene(config: SimulationConfig, body: BodyConfig) -> Scene:
     rng = np.random.default_rng(config.seed)
     crooked = math.radians(config.crooked_deg) * rng.uniform(-1, 1)
-    error = Pose(*rng.uniform(-MISPLACED, MISPLACED, 2).tolist(), crooked)
+    error = Pose(rng.uniform(-MISPLACED, MISPLACED), rng.uniform(-MISPLACED, MISPLACED), crooked)
     scene = _room(body, rng) if config.world == "room" else _maze(config, body)
     return Scene(scene.shapes, scene.start.then(error), scene.truth)
 

@@ -34,6 +34,10 @@ class Surfaces(NamedTuple):
     def placed(self, pose: Pose) -> Surfaces:
         return Surfaces(pose.place(self.points), pose.rotate(self.normals))
 
+    def features(self) -> np.ndarray:
+        """(n, 4): near each other only where both place and facing agree."""
+        return np.hstack([self.points, NORMAL_WEIGHT * self.normals])
+
 
 def surfaces(view: View) -> Surfaces:
     points = view.points[np.hypot(*view.points.T) < REACH]
@@ -97,14 +101,12 @@ def match(seen: Surfaces, remembered: Surfaces, guess: Pose) -> Pose:
     """The pose near `guess` at which `seen` lies on `remembered` (point-to-line ICP)."""
     if not len(remembered.points):
         return guess
-    tree = cKDTree(np.hstack([remembered.points, NORMAL_WEIGHT * remembered.normals]))
+    tree = cKDTree(remembered.features())
     pose = guess
     for gate in MATCH_GATES:
-        points, normals = seen.placed(pose)
-        gaps, twins = tree.query(
-            np.hstack([points, NORMAL_WEIGHT * normals]), distance_upper_bound=gate
-        )
-        points, twins = points[np.isfinite(gaps)], twins[np.isfinite(gaps)]
+        placed = seen.placed(pose)
+        gaps, twins = tree.query(placed.features(), distance_upper_bound=gate)
+        points, twins = placed.points[np.isfinite(gaps)], twins[np.isfinite(gaps)]
         normals = remembered.normals[twins]
         errors = ((remembered.points[twins] - points) * normals).sum(axis=1)
         turning = (points[:, 0] - pose.x) * normals[:, 1] - (points[:, 1] - pose.y) * normals[:, 0]
@@ -117,6 +119,13 @@ def match(seen: Surfaces, remembered: Surfaces, guess: Pose) -> Pose:
         ).tolist()
         pose = Pose(pose.x + dx, pose.y + dy, wrap(pose.yaw + turn))
     return pose
+
+
+def novelty(seen: Surfaces, remembered: Surfaces) -> float:
+    """The share of the surfaces seen that were not there before; both in one frame."""
+    if not len(seen.points) or not len(remembered.points):
+        return 0.0
+    return float((cKDTree(remembered.features()).query(seen.features())[0] > PATCH).mean())
 
 
 def contradiction(view: View, remembered: Surfaces, pose: Pose) -> float:

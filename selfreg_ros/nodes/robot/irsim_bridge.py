@@ -19,6 +19,8 @@ from selfreg_ros.robot.scenes import make_scene
 from selfreg_ros.robot.simulator import TICK, SimulatedRobot
 from selfreg_ros.robot.watchdog import STILL, Velocity
 
+IDLE = 3.0  # simulated seconds at rest, after which hurrying would only heat the processor
+
 
 @dataclass(frozen=True)
 class BridgeConfig(SimulationConfig):
@@ -33,7 +35,7 @@ class BridgeNode(BaseNode):
         body, config = wiring.declare_robot(self).body, declare_config(self, BridgeConfig)
         self._robot = SimulatedRobot(make_scene(config, body), body, config)
         self._lockstep = config.speedup > 1
-        self._wait_until = 0.0
+        self._wait_until = self._ticked = self._moved = 0.0
         self._odom = Odometry(child_frame_id="base_link")
         self._odom.header.frame_id = "odom"
         self._clocks = self.create_publisher(Clock, "/clock", 1)
@@ -57,6 +59,11 @@ class BridgeNode(BaseNode):
         # never for longer than a real one would.
         if self._lockstep and robot.velocity != STILL and now < self._wait_until:
             return
+        if robot.velocity != STILL:
+            self._moved = robot.time
+        elif self._lockstep and robot.time - self._moved > IDLE and now < self._ticked + TICK:
+            return
+        self._ticked = now
         self._wait_until, collisions = now + TICK, robot.collisions
         scan = robot.tick()
         if robot.collisions > collisions:

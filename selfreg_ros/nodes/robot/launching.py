@@ -13,6 +13,7 @@ ROBOT_ARGUMENTS = (
     Argument("cell_size", float, "Metres in one step forward."),
     Argument("agent", bool, "Start the agent's nodes too; false if they run elsewhere.", "true"),
     Argument("watchdog", bool, "Start the watchdog too; false if it runs elsewhere.", "true"),
+    Argument("sensor", bool, "Start the sensor node too; false to use your own.", "true"),
     *AGENT_ARGUMENTS,
 )
 
@@ -31,6 +32,6 @@ def robot_nodes(launch: Launch, **fixed: object) -> list[Action]:
     return [
         *(robot_node(launch, "selfreg_watchdog", **fixed) if launch.values["watchdog"] else []),
         *robot_node(launch, "selfreg_motion", **fixed),
-        *robot_node(launch, "selfreg_sensor"),
+        *(robot_node(launch, "selfreg_sensor") if launch.values["sensor"] else []),
         *(launch.agent(n_actions=N_ACTIONS) if launch.values["agent"] else []),
     ]

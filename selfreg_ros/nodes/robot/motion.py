@@ -34,7 +34,6 @@ class MotionNode(BaseNode):
         super().__init__("selfreg_motion")
         robot = wiring.declare_robot(self)
         self._pilot = Pilot(robot.body, robot.motion)
-        self._guards = self._pilot.guards
         self._sent = self._moved = -math.inf
         self._arrival: Arrival | None = None
         self._cells: Cells | None = None
@@ -61,10 +60,10 @@ class MotionNode(BaseNode):
         self.every(DIAGNOSTICS_PERIOD, self._diagnose)
 
     def waiting_for(self) -> str | None:
-        if reason := self._guards.refusal():
+        if reason := self._pilot.guards.refusal():
             return f"the robot: {reason}"
-        if self._guards.paused:
-            return f"a call of '{self.resolve_service_name('robot/start')}': {self._guards.paused}"
+        if self._pilot.guards.paused:
+            return f"a call of '{self.resolve_service_name('robot/start')}': {self._pilot.guards.paused}"
         if self._pilot.busy or self._arrival is None:
             return (
                 "room to turn: something touches the robot" if self._pilot.drive.boxed_in else None
@@ -77,7 +76,7 @@ class MotionNode(BaseNode):
         self._base.stop_for_good()
 
     def _watch_inputs(self) -> None:
-        guards = self._guards
+        guards = self._pilot.guards
         for source, topic in ((SENSOR, wiring.SENSOR_ALIVE), (WATCHDOG, wiring.WATCHDOG_ALIVE)):
             guards.expect_heartbeat(source)
             self.create_subscription(Empty, topic, self._heartbeat_of(source), wiring.LATEST)
@@ -92,7 +91,7 @@ class MotionNode(BaseNode):
             self.create_subscription(Bool, "stop", self._on_stop, qos, event_callbacks=quiet)
 
     def _heartbeat_of(self, source: str) -> Callable[[Empty], None]:
-        return lambda _: self._guards.heard(source)
+        return lambda _: self._pilot.guards.heard(source)
 
     def _offer(self, service: str, act: Callable[[], str | None]) -> None:
         def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -125,17 +124,17 @@ class MotionNode(BaseNode):
                 self._cells = self._pilot.cells
 
     def _on_stop(self, message: Bool) -> None:
-        was_running = not self._guards.paused
+        was_running = not self._pilot.guards.paused
         self._pilot.on_stop(message.data)
         if message.data and was_running:
             self._drive()
             self._keep_cells()
 
     def _on_battery(self, message: BatteryState) -> None:
-        self._guards.set_battery(message.percentage, message.voltage)
+        self._pilot.guards.set_battery(message.percentage, message.voltage)
 
     def _on_kept_cells(self, message: Float64MultiArray) -> None:
-        self._guards.set_trouble(wiring.KEPT_CELLS, None)
+        self._pilot.guards.set_trouble(wiring.KEPT_CELLS, None)
         try:
             if message.data and self._pilot.restore(list(message.data)):
                 self._cells = self._pilot.cells
@@ -151,20 +150,20 @@ class MotionNode(BaseNode):
         self._commands.send(velocity)
         if velocity != STILL:
             self._moved = self._sent
-        elif self._guards.silent(WATCHDOG) and self._sent - self._moved < BRAKING:
+        elif self._pilot.guards.silent(WATCHDOG) and self._sent - self._moved < BRAKING:
             self._base.send(STILL)
 
     def _check(self) -> None:
         if time.monotonic() - self._sent > wiring.PERIOD:
             self._drive()
-        if self._guards.paused != self._logged_pause:
-            self._logged_pause = self._guards.paused
+        if self._pilot.guards.paused != self._logged_pause:
+            self._logged_pause = self._pilot.guards.paused
             self.get_logger().info(self._logged_pause or "started")
 
     def _diagnose(self) -> None:
         mismatch = self._base.mismatch()
-        self._guards.set_trouble(wiring.CMD_VEL, mismatch)
-        reason = self._guards.refusal() or self._guards.paused
+        self._pilot.guards.set_trouble(wiring.CMD_VEL, mismatch)
+        reason = self._pilot.guards.refusal() or self._pilot.guards.paused
         if reason is None:
             level = DiagnosticStatus.OK
         else:
