@@ -18,6 +18,8 @@ NODES = {
     "selfreg_irsim": "robot.irsim_bridge",
     "selfreg_pong": "pong",
     "selfreg_predictor": "predictor",
+    "selfreg_home": "home",
+    "selfreg_concepts": "concepts",
 }
 
 # Community builds of ROS 2 Jazzy. Never install them over a real ROS 2.
@@ -37,7 +39,7 @@ EXTRAS = {
     "gym": ["gymnasium>=1.0", "minigrid"],
     "bags": ["rosbags"],
     "irsim": ["ir-sim>=2.12"],
-    "bench": ["aalpy", "distributed", "hmmlearn"],
+    "bench": ["aalpy", "distributed", "hmmlearn", "lda", "tomotopy"],
     # pytest 9.1 breaks Jazzy's launch_testing plugin.
     "test": ["pytest>=7,<9", "pytest-timeout", "pytest-xdist", "hypothesis", "playwright"],
     "lint": ["mypy", "ruff", "types-PyYAML"],

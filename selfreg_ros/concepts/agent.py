@@ -1,6 +1,7 @@
 """The agent that joins it all: trial and error when unknown, plans over concepts when known."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from selfreg_ros.concepts.experience import NONE, Experience, Step
 from selfreg_ros.concepts.formation import Concepts
 from selfreg_ros.concepts.pursuit import Goal, Pursuit
 from selfreg_ros.concepts.speech import describe_goal, describe_pursuit, goal_of
+from selfreg_ros.concepts.storage import load_life, save_life
 from selfreg_ros.concepts.words import Lexicon
 from selfreg_ros.errors import InputError
 from selfreg_ros.qlearning import QLearner
@@ -19,8 +21,7 @@ MAX_MOTIONS = 64
 Q_SETTINGS = {"rate": 1.0, "discount": 0.95, "epsilon": 0.05, "initial": 1.0}
 # Concepts are formed anew when experience has grown by this share, or news has waited this long.
 GROWTH, PATIENCE = 0.25, 200
-FEWEST_MOVES = 10  # before any concepts are formed
-LOST_STEPS = 200  # that a command may go without a plan, before it is given up
+LOST_STEPS = 200  # in all, that a command may go without a plan before it is given up
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class ConceptAgent:
     """Give `step` each percept, and make the motion that it returns.
 
     A command comes before a need, and with neither the agent explores. `reply` is its latest
-    answer about a command, and `task` is idle, active, done or failed.
+    answer about a command, and `task` is idle, refused, active, done or failed.
     """
 
     def __init__(self, n_motions: int, seed: int = 0, config: ConceptConfig | None = None) -> None:
@@ -83,7 +84,7 @@ class ConceptAgent:
             lexicon = self.lexicon(fresh=True)
             goal = goal_of(text, lexicon, self.concepts, self.experience)
         except InputError as refusal:
-            self.reply = str(refusal)
+            self.task, self.reply = "active" if self._command else "refused", str(refusal)
             return self.reply
         self.task, self.reply = "active", f"Starting: {describe_goal(goal, lexicon)}."
         self._command, self._lost_for, self.pursuit = text, 0, self._pursuit_of(goal)
@@ -98,7 +99,7 @@ class ConceptAgent:
     def form_concepts(self) -> None:
         """Learn the concepts and their dynamics from all experience so far."""
         experience = self.experience
-        if len(experience.moves) >= FEWEST_MOVES:
+        if experience.moves:
             self.concepts = Concepts(experience, self.seed)
             self.dynamics = Dynamics(experience, self.concepts, self.config.hdp, self.seed)
             experience.news, self._formed_at = 0, experience.clock
@@ -111,11 +112,27 @@ class ConceptAgent:
             self._lexicon = clock, learned
         return self._lexicon[1]
 
+    def save(self, path: str | Path) -> None:
+        save_life(path, self.experience, self.q_learner.values)
+
+    @classmethod
+    def load(
+        cls, path: str | Path, seed: int = 0, config: ConceptConfig | None = None
+    ) -> "ConceptAgent":
+        experience, values = load_life(path)
+        agent = cls(experience.n_motions, seed, config)
+        agent.experience = experience
+        agent.q_learner.reserve(len(values))
+        agent.q_learner.values[:] = values
+        agent.form_concepts()
+        return agent
+
     def _learn(self, percept: Percept) -> None:
         experience, last = self.experience, self._last
         experience.check(percept)
-        steady = self._reconsider(last, percept.swallowed) if last else percept.look
-        self.here = experience.record(last, self._need, percept, steady)
+        if last is not None:
+            self._reconsider(last, percept.swallowed)
+        self.here = experience.record(last, self._need, percept)
         if last is not None:
             after = NONE if percept.reward > 0 else self.here * MAX_NEEDS + percept.need
             state = last.cell * MAX_NEEDS + self._need
@@ -124,18 +141,17 @@ class ConceptAgent:
             self.pursuit = None
         self._need = percept.need
 
-    def _reconsider(self, last: Step, swallowed: bool) -> int:
-        """Forget looks that a meal, or the lack of one, belies. Returns the cell's true look."""
-        concepts, looks = self.concepts, self.experience.cells[last.cell].looks
-        if concepts is None:
-            return last.look
-        believed = concepts.voted_object(looks)
-        if last.motion not in self.experience.moving and last.motion in self.experience.meals:
-            expected = believed in concepts.objects_for(concepts.motions[last.motion])
-            if expected != swallowed:
+    def _reconsider(self, last: Step, swallowed: bool) -> None:
+        """Forget the looks at a cell that a meal, or the lack of one, belies."""
+        concepts, experience = self.concepts, self.experience
+        if concepts and last.motion in experience.meals and last.motion not in experience.moving:
+            looks = experience.cells[last.cell].looks
+            edible = concepts.objects_for(concepts.motions[last.motion])
+            if (concepts.voted_object(looks) in edible) != swallowed:
                 looks.clear()
-                looks.extend([last.look] * swallowed)
-        return next((look for look in looks if concepts.objects[look] == believed), last.look)
+                looks.append(
+                    last.look if swallowed else concepts.objects.index(concepts.usual_object)
+                )
 
     def _has_news(self) -> bool:
         experience = self.experience
@@ -146,6 +162,8 @@ class ConceptAgent:
         belief = np.empty(0)
         if self.dynamics is not None:
             belief, self.known = self.dynamics.estimate(self.experience)
+            # A plan that has predicted this very cell explains it, whatever the concepts say.
+            self.known |= self.pursuit is not None and self.pursuit.is_on_track(self.here)
         if self._command:
             self._follow_command(percept)
         if self._need and not self._command and self.pursuit is None:
@@ -153,7 +171,7 @@ class ConceptAgent:
         if self.known and self.pursuit is not None and not self.pursuit.exhausted:
             motion = self.pursuit.next_motion(self.here, belief)
             if motion is not None:
-                self.mode, self._lost_for = "plan", 0
+                self.mode = "plan"
                 return motion
         self._lost_for += 1
         if self._command or (self.config.online and self.known):

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from selfreg_ros.worlds.percept import Percept
 
 NONE = -1  # no motion, no successor, no concept
 MAX_CELLS = 4096
+SAME_SPOT = 0.3  # the cosine below which two place histograms cannot come from one cell
 KEPT_STEPS = 4000  # for the concept dynamics; the map itself is never forgotten
-KEPT_DESCRIPTIONS = 6000
+KEPT_DESCRIPTIONS = 8  # of each move, so that the rooms of every day do not crowd out the others
 KEPT_LOOKS = 9  # a cell's object is put to a vote among this many
 KEPT_MEALS = 40  # of each motion: enough to show that kinds of food are alike
 
@@ -49,7 +51,7 @@ class Experience:
         self.larder: dict[tuple[int, int], int] = {}  # (motion, cell): meals since it last failed
         self.remedies: dict[tuple[int, int], int] = {}  # (need, motion): that meal's last reward
         self.path: deque[Step] = deque(maxlen=KEPT_STEPS)  # arrivals; NONE starts an episode
-        self.described: deque[tuple[Step, str]] = deque(maxlen=KEPT_DESCRIPTIONS)
+        self._described: dict[tuple[int, int], deque[tuple[Step, str]]] = {}
         self.news = 0  # things learned since concepts were last formed
         self.moving: set[int] = set()  # motions that have ever led to another cell
         self._tour: list[tuple[int, int]] = []  # the route being explored, from the last step on
@@ -60,10 +62,17 @@ class Experience:
                 f"{len(percept.closeness)} reference points, where this model has"
                 f" {len(self.cells[0].closeness)}: it belongs to another home"
             )
-        if percept.cell not in self.numbers and len(self.cells) >= MAX_CELLS:
-            raise InputError(f"a home has at most {MAX_CELLS:,} cells")
+        if percept.cell not in self.numbers:
+            if len(self.cells) >= MAX_CELLS:
+                raise InputError(f"a home has at most {MAX_CELLS:,} cells")
+            return
+        old, new = self.cells[self.numbers[percept.cell]].closeness, np.array(percept.closeness)
+        if old @ new < SAME_SPOT * np.linalg.norm(old) * np.linalg.norm(new):
+            raise InputError(
+                f"cell {percept.cell} looks nothing like it did: this model belongs to another home"
+            )
 
-    def record(self, before: Step | None, need: int, percept: Percept, steady_look: int) -> int:
+    def record(self, before: Step | None, need: int, percept: Percept) -> int:
         """Add a percept, and the step `before` that led to it under a need. Returns its cell."""
         here = self.numbers.setdefault(percept.cell, len(self.cells))
         if here == len(self.cells):
@@ -98,8 +107,18 @@ class Experience:
             self.path.append(Step(motion, here, percept.look))
         if percept.speech:
             done = motion if moved or percept.swallowed else NONE
-            self.described.append((Step(done, before.cell, steady_look), percept.speech))
+            usual_look = mode(self.cells[before.cell].looks or [before.look])
+            self.hear(Step(done, before.cell, usual_look), percept.speech)
         return here
+
+    def hear(self, step: Step, description: str) -> None:
+        room = KEPT_MEALS if step.motion in self.meals else KEPT_DESCRIPTIONS
+        self._described.setdefault(step[:2], deque(maxlen=room)).append((step, description))
+
+    @property
+    def described(self) -> list[tuple[Step, str]]:
+        """Steps with what was said about them. A step without effect has the motion NONE."""
+        return [entry for entries in self._described.values() for entry in entries]
 
     def remedy(self, need: int) -> int | None:
         """The meal that has met a need, or else one that has yet to be tried for it."""

@@ -3,6 +3,8 @@
 Words of all modalities share one numbering. Every sweep updates its arrays in place.
 """
 
+from typing import Any
+
 import numpy as np
 
 from selfreg_ros.concepts.simd import draw_topic
@@ -179,8 +181,8 @@ def pick_index(odds: np.ndarray, first: int, last: int, uniform: float) -> int:
 
 
 @kernel
-def _two_uniforms(seed: np.uint64) -> tuple[np.uint64, np.float32, np.float32]:
-    """One step of SplitMix64, cut into two 24-bit fractions in [0, 1)."""
+def _two_uniforms(seed: np.uint64) -> tuple[np.uint64, Any, Any]:
+    """One step of SplitMix64, cut into two 24-bit float32 fractions in [0, 1)."""
     seed += np.uint64(0x9E3779B97F4A7C15)
     bits = (seed ^ (seed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

@@ -1,5 +1,6 @@
 """Flat LDA over one modality or several."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,9 +69,14 @@ class LDA(TopicModel):
         chain = FlatChain(corpus, self.n_topics, self.alpha, self.beta, rng)
         chain.sweep(self.n_sweeps)
         weights = chain.word_counts[:, : self.n_topics] + self.beta
+        return self.adopt({name: weights[columns].T for name, columns in corpus.columns.items()})
+
+    def adopt(self, components: Mapping[str, np.ndarray]) -> "LDA":
+        """Use (topics, words) weights that were fitted elsewhere, one matrix for each modality."""
         self.components_ = {
-            name: normalised(weights[columns].T) for name, columns in corpus.columns.items()
+            name: normalised(np.asarray(c, float)) for name, c in components.items()
         }
         emissions = np.hstack(list(self.components_.values())).T
-        self._keep(corpus.widths, self.alpha, np.ascontiguousarray(emissions), None)
+        widths = {name: c.shape[1] for name, c in self.components_.items()}
+        self._keep(widths, self.alpha, np.ascontiguousarray(emissions), None)
         return self

@@ -30,16 +30,11 @@ class Pursuit:
     def __init__(
         self, goal: Goal, experience: Experience, concepts: Concepts, dynamics: Dynamics
     ) -> None:
-        self.goal, self.experience, self.concepts, self.dynamics = (
-            goal,
-            experience,
-            concepts,
-            dynamics,
-        )
+        self.goal, self.experience = goal, experience
+        self.concepts, self.dynamics = concepts, dynamics
         self.route: list[tuple[int, int]] = []  # (motion, predicted cell) still ahead
         self.searching = False
         self.exhausted = False  # it has looked everywhere, in vain
-        self.n_plans = 0
         self._expected = NONE
         self._tried: set[int] = set()  # cells where the goal's motion has been made this round
         self._larder = {
@@ -56,21 +51,23 @@ class Pursuit:
         in_place = not goal.places or self.concepts.place(here) in goal.places
         return in_place and meal is not None and self.concepts.motions[meal.motion] == goal.motion
 
+    def is_on_track(self, here: int) -> bool:
+        return here == self._expected
+
     def next_motion(self, here: int, belief: np.ndarray) -> int | None:
         """None when the model offers no way."""
-        glimpsed = here in self._area and self._in_sight(here)
-        if self.goal.motion != NONE and (
-            self._is_target(here) or (glimpsed and here not in self._tried)
-        ):
-            self._expected = NONE
+        glimpsed = here in self._area and here not in self._tried and self._in_sight(here)
+        if self.goal.motion != NONE and (glimpsed or self._is_target(here)):
+            self.route, self._expected = [], here
             self._tried.add(here)
             return self.concepts.motion_for(self.goal.motion)
         if self.goal.motion == NONE and self.goal.objects and self._is_target(here):
             self._tried.add(here)  # it should be here, but is not to be seen
         stale = not self.route or not (self.searching or self._is_target(self.route[-1][1]))
-        if stale or here != self._expected:
+        if stale or not self.is_on_track(here):
             self.route = self._plan(here, belief)
         if not self.route:
+            self._expected = NONE
             return None
         motion, self._expected = self.route.pop(0)
         return motion
@@ -81,17 +78,14 @@ class Pursuit:
     def _is_target(self, cell: int) -> bool:
         goal, concepts = self.goal, self.concepts
         place = concepts.place(cell)
-        if place == NONE or (goal.places and place not in goal.places):
-            return False
-        if cell in self._tried:
+        if place == NONE or cell in self._tried or (goal.places and place not in goal.places):
             return False
         if cell in self._larder:
             return True
         if goal.objects:
             return concepts.voted_object(self.experience.cells[cell].looks) in goal.objects
-        return bool(
-            concepts.place_mixes[cell, place] >= INSIDE * concepts.place_mixes[:, place].max()
-        )
+        shares = concepts.place_mixes[:, place]
+        return bool(shares[cell] >= INSIDE * shares.max())
 
     def _search_area(self) -> set[int]:
         """The places asked for, or else those where the mMLDA expects such objects."""
@@ -130,17 +124,12 @@ class Pursuit:
         """Plan over concepts, then find the motions that carry that plan out."""
         if not targets:
             return []
-        self.n_plans += 1
         concepts, states = self.concepts, self.dynamics.states
         goals = np.isin(states[:, 0], [concepts.place(cell) for cell in targets])
         ranked = {NONE: list(range(self.experience.n_motions))}  # by place: p(motion | action)
         for state, action in self.dynamics.plan(belief, goals).items():
-            order = (
-                ranked[NONE]
-                if action == NONE
-                else np.argsort(-concepts.motion_chances[action]).tolist()
-            )
-            ranked.setdefault(states[state, 0], order)
+            order = np.argsort(-concepts.motion_chances[action]).tolist()
+            ranked.setdefault(states[state, 0], ranked[NONE] if action == NONE else order)
 
         def motions_at(cell: int) -> list[int]:
             return ranked.get(concepts.place(cell), [])

@@ -34,7 +34,7 @@ def seed_concepts(
         _distinct_groups(sparse.hstack(parts, format="csr"), wanted, rng)
         for parts, wanted in zip(layers, n_lower, strict=True)
     ]
-    lengths = [sum(np.asarray(part.sum(axis=1)).ravel() for part in parts) for parts in layers]
+    lengths = [np.asarray(sparse.hstack(parts).sum(axis=1)).ravel() for parts in layers]
     combinations = sparse.hstack(
         [_members(lower, length > 0).T for lower, length in zip(lowers, lengths, strict=True)]
     )
@@ -161,7 +161,7 @@ def _merge(
 
     labels, alone = np.arange(len(tables[0])), evidence(tables)
     alive, gains = np.ones(len(labels), bool), np.full((len(labels), len(labels)), -np.inf)
-    for group in labels:
+    for group in range(len(labels)):
         rate_pairs(group)
     for left in range(len(labels), wanted or 1, -1):
         kept, gone = divmod(int(gains.argmax()), len(labels))

@@ -25,8 +25,7 @@ def aligned(table: np.ndarray) -> np.ndarray:
     return copy
 
 
-@intrinsic
-def draw_topic(
+def _draw_topic(
     _typing: Any,
     doc_counts: Any,
     doc: Any,
@@ -81,3 +80,6 @@ def draw_topic(
     index, single = types.intp, types.float32
     tables = doc_counts, index, word_counts, index, scales, index
     return types.int32(*tables, types.int32, single, single, single, blocks), generate
+
+
+draw_topic: Any = intrinsic(_draw_topic)  # callable from kernels only, without the first argument

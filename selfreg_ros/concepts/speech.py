@@ -15,15 +15,12 @@ def goal_of(command: str, lexicon: Lexicon, concepts: Concepts, experience: Expe
     """Raises InputError, worded as the robot's answer, when there is no such goal."""
     if len(command) > MAX_COMMAND:
         raise InputError(f"That is too long: I take up to {MAX_COMMAND} characters.")
-    request = lexicon.parse(command)
+    travel = frozenset(int(concepts.motions[motion]) for motion in experience.moving)
+    request = lexicon.parse(command, implied={MOTION: travel})
     places, objects = request.get(PLACE, frozenset()), request.get(OBJECT, frozenset())
-    travel = {int(concepts.motions[motion]) for motion in experience.moving}
-    deeds = request.get(MOTION, frozenset()) - travel
-    if not deeds:
-        if not places and not objects:
-            raise InputError("Where to? Name a place or a thing.")
+    if MOTION not in request:
         return Goal(places, objects)
-    motion = min(deeds)
+    motion = min(request[MOTION] - travel)
     fitting = concepts.objects_for(motion)
     if not (fitting & objects if objects else fitting):
         raise InputError(

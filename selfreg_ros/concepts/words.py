@@ -72,11 +72,16 @@ class Lexicon:
             set(common) - set(self.meanings) if FILLER_SHARE * total > SIGNIFICANT else set()
         )
 
-    def parse(self, command: str) -> Request:
-        """Raises InputError, worded as the robot's answer, when the command is not understood."""
+    def parse(self, command: str, implied: Request) -> Request:
+        """Raises InputError, worded as the robot's answer, when the command is not understood.
+
+        Words for `implied` concepts add nothing, as "go" in "go to the kitchen to drink".
+        """
         request: Request = {}
         for word in split_words(command):
             if meaning := self.meanings.get(word):
+                if meaning.concepts <= implied.get(meaning.layer, frozenset()):
+                    continue
                 agreed = request.get(meaning.layer, meaning.concepts) & meaning.concepts
                 if not agreed:
                     raise InputError(

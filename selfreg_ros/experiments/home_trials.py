@@ -14,7 +14,6 @@ from selfreg_ros.concepts.formation import MOTION, OBJECT, PLACE, documents, pla
 from selfreg_ros.concepts.lda import LDA
 from selfreg_ros.qlearning import QLearner
 from selfreg_ros.worlds.home import (
-    LOOK_CLASSES,
     MEAL_REWARD,
     MOTION_CLASSES,
     MOTIONS,
@@ -25,8 +24,8 @@ from selfreg_ros.worlds.home import (
 from selfreg_ros.worlds.home_plan import DRINK, FOOD, NOTHING, load_home
 from selfreg_ros.worlds.world import distances_from
 
-STEPS_A_CELL = 40  # the length of a life
-SCORED_STEPS = 1000  # at the end of it, for the concepts
+ONLINE_LIFE, BATCH_LIFE = 40, 200  # steps for each cell; Q-learning alone is slow to see it all
+SCORED_STEPS = 1000  # after the life, for the concepts
 STARTS = 5  # for each need and command
 FOOD_MOVES = 5
 GIVE_UP = 300  # steps after which a task counts as failed
@@ -69,8 +68,9 @@ def trial(setting: Setting, seed: int) -> dict[str, Any]:
     plan = load_home(setting.world or f"home-{rng.integers(7, 12)}x{rng.integers(7, 15)}", seed)
     home = Home(plan, seed, through_wall=setting.through_wall)
     agent = ConceptAgent(len(MOTIONS), seed, setting.config)
-    live(agent, home, STEPS_A_CELL * len(plan.rooms))
-    result: dict[str, Any] = {"cells": len(plan.rooms), "meals": home.meals}
+    life = len(plan.rooms) * (ONLINE_LIFE if setting.config.online else BATCH_LIFE)
+    live(agent, home, life)
+    result: dict[str, Any] = {"cells": len(plan.rooms), "life": life, "meals": home.meals}
     agent.form_concepts()
     result |= score_concepts(agent, home, seed)
     names = dict.fromkeys(plan.room_names)
@@ -85,18 +85,20 @@ def trial(setting: Setting, seed: int) -> dict[str, Any]:
             result["tasks"].append((served, steps, shortest + (task.thing != NOTHING)))
             if task.thing == NOTHING:
                 baseline = q_serve(q_baseline(home, rng), home, task, start)
-                result["new_commands"].append((steps if served else GIVE_UP, baseline))
+                result["new_commands"].append((steps if served else GIVE_UP, baseline, shortest))
     trained = q_baseline(home, rng)
     for start in rng.integers(len(plan.rooms), size=len(plan.rooms)).tolist():
         q_serve(trained, home, Task(FOOD), start)
     for start in rng.integers(len(plan.rooms), size=FOOD_MOVES).tolist():
-        changed = replace_food(home, rng)
+        changed = with_food_moved(home, rng)
         steps, _ = serve(deepcopy(agent), changed, Task(FOOD), start)
-        result["moved_food"].append((steps, q_serve(deepcopy(trained), changed, Task(FOOD), start)))
+        baseline = q_serve(deepcopy(trained), changed, Task(FOOD), start)
+        shortest = distances_from(plan.world, start)[changed.things == FOOD].min() + 1
+        result["moved_food"].append((steps, baseline, shortest))
     return result
 
 
-def replace_food(home: Home, rng: np.random.Generator) -> Home:
+def with_food_moved(home: Home, rng: np.random.Generator) -> Home:
     changed = deepcopy(home)
     changed.rng = np.random.default_rng(rng.integers(2**32))
     changed.move_food()
@@ -150,7 +152,8 @@ def score_concepts(agent: ConceptAgent, home: Home, seed: int) -> dict[str, Any]
         "flat_motion": adjusted_rand_index(MOTION_CLASSES[motions], flat_motions[motions]),
         "flat_object": adjusted_rand_index(things, flat_voted),
         "named": np.mean(np.take(home.plan.room_names, rooms) == named),
-        "states": (len(dynamics.states), len(set(zip(rooms, home.things, strict=True)))),
+        "states": len(dynamics.states),
+        "true_states": len(set(zip(rooms, home.things, strict=True))),
         "counts": [links.shape[1] for links in concepts.model.links_.values()],
         "picture": (home.plan, places, named),
     }
@@ -168,11 +171,9 @@ def serve(agent: ConceptAgent, home: Home, task: Task, start: int) -> tuple[int,
     for steps in range(GIVE_UP):
         motion = agent.step(replace(percept, speech=""))
         if agent.task != "active" if task.room else percept.reward > 0:
-            swallowed = percept.swallowed and LOOK_CLASSES[home.kinds[home.cell]] == task.thing
             believed = agent.task == "done" or not task.room
-            return steps, bool(
-                believed and right[home.cell] and (swallowed or task.thing == NOTHING)
-            )
+            acted = percept.swallowed or task.thing == NOTHING
+            return steps, bool(believed and acted and right[home.cell])
         percept = home.step(motion)
     return GIVE_UP, False
 

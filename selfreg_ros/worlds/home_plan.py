@@ -119,7 +119,7 @@ def generate_home(rows: int, columns: int, rng: np.random.Generator) -> Grid:
     )
     names = ["corridor", *(ROOM_NAMES[k % len(ROOM_NAMES)] for k in range(rooms.max()))]
     letters = dict(zip(dict.fromkeys(names), ascii_lowercase, strict=False))
-    labels = {}
+    labels: dict[tuple[int, int], str] = {}
     for room, name in enumerate(names):
         stock = {"dining": "F", "kitchen": "D", "lounge": "D"}.get(name, "")
         cells = rng.permutation(np.argwhere(rooms == room)).tolist()
