@@ -7,6 +7,7 @@ import math
 from collections.abc import Generator
 from typing import TypeVar
 
+from selfreg_ros.robot import squaring
 from selfreg_ros.robot.config import MotionConfig
 from selfreg_ros.robot.geometry import Pose, wrap
 from selfreg_ros.robot.scan import View
@@ -23,9 +24,11 @@ STRAIGHT_ENOUGH = math.radians(1.5)  # at which a motion ends
 STEERABLE = math.radians(15)  # a larger error of heading is turned away on the spot
 LAST_STRETCH = 0.1  # metres over which the bearing to the target is too jumpy to steer by
 STOPPING_GAP = 0.02  # metres of clearance at which the robot stops
+MOUNT_CHECK = 0.06  # metres: enough to measure, and less than the room around the robot
 PATIENCE = 2.0  # seconds to wait for an obstacle to pass
 STALL = 2.0  # seconds without progress: stuck, overridden, or odometry that stands or runs back
-CREEP = 0.01  # m/s and rad/s; below this the robot is at rest
+JITTER = 0.005  # metres and radians by which the odometry of a resting robot may wander
+SETTLING = 0.05  # seconds of rest before a scan counts
 
 
 class MotionError(Exception):
@@ -61,6 +64,7 @@ class Drive:
         self.odom = Pose()
         self.stamp = -math.inf
         self.elapsed = 0.0  # since the odometry message before
+        self._mount_checked = False
 
     @property
     def boxed_in(self) -> bool:
@@ -86,8 +90,10 @@ class Drive:
         if abs(wrap(line.yaw + facing - self.odom.yaw)) > STEERABLE:
             yield from self.turn(line.yaw + facing)
         deadline = Deadline("drive", self.odom.distance(target), self.config.max_speed)
-        waited = 0.0
+        waited, first_view, first_odom = 0.0, self.view, self.view_odom
         while (remaining := -line.to(self.odom).x) > NEAR_ENOUGH:
+            if not self._mount_checked and first_odom.distance(self.view_odom) > MOUNT_CHECK:
+                self._check_mount(first_view, first_odom.to(self.view_odom))
             aim = line.then(Pose(max(LAST_STRETCH - remaining, 0.0)))
             course = self.odom.bearing(aim)
             end = Pose(self.odom.x, self.odom.y, course).then(Pose(remaining))
@@ -104,17 +110,24 @@ class Drive:
             yield -speed if backwards else speed, _approach(error, 0.0, self.config.max_turn_speed)
         return True
 
+    def _check_mount(self, before: View, moved: Pose) -> None:
+        """A wrong mount makes every guard look the wrong way, so the first drive tests it."""
+        seen = squaring.match(squaring.surfaces(self.view), squaring.surfaces(before), moved)
+        if seen.distance(moved) > moved.distance(Pose()):
+            raise MotionError("the laser saw it move the wrong way; check laser_yaw_deg")
+        self._mount_checked = True
+
     def rest(self) -> Motion[float]:
         """Stand until a whole scan has been taken at rest. Returns when the rest began."""
         since, there, moving, before = self.stamp, self.odom, 0.0, self.view
         while True:
             yield STILL
             moved = there.to(self.odom)
-            if max(map(abs, moved)) > CREEP * (self.stamp - since) + NEAR_ENOUGH / 5:
+            if max(map(abs, moved)) > JITTER or self.stamp < since:
                 since, there, moving = self.stamp, self.odom, moving + self.elapsed
                 if moving > STALL:
                     raise MotionError("the robot keeps moving; is something else driving it?")
-            elif self.view is not before and self.view.scan.taken_after(since):
+            elif self.view is not before and self.view.scan.taken_after(since + SETTLING):
                 return since
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from selfreg_ros.robot.config import MotionConfig
 
 NOT_STARTED, PAUSED = "not started", "paused"
+TOUCHED = "something is touching the robot"
 FULLEST = 1.5  # a battery that reports more counts to 100, as a TurtleBot3 does
 HEARTBEAT_TIMEOUT = 0.25  # seconds; leaves half of a 0.5 s stop for delivery and braking
 

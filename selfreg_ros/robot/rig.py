@@ -2,6 +2,7 @@
 
 from selfreg_ros.robot.config import Robot
 from selfreg_ros.robot.drive import MotionError
+from selfreg_ros.robot.guards import TOUCHED
 from selfreg_ros.robot.pilot import Pilot
 from selfreg_ros.robot.simulator import SimulatedRobot
 from selfreg_ros.robot.symbols import Sensor
@@ -52,4 +53,4 @@ class Rig:
                 return self.observation[2]
             if self.pilot.guards.paused:
                 break
-        raise MotionError(self.pilot.guards.reason() or "something is touching the robot")
+        raise MotionError(self.pilot.guards.reason() or TOUCHED)

@@ -249,7 +249,7 @@ def test_false_odometry_cannot_make_it_run_away(rig, fault, action, monkeypatch)
         feed(stamp, first.then(told[fault]))
 
     monkeypatch.setattr(rig.pilot, "on_odom", lie)
-    with pytest.raises(MotionError, match=r"no progress|jumped"):
+    with pytest.raises(MotionError, match=r"no progress|jumped|wrong way"):
         rig.step(action)
     assert rig.robot.velocity == STILL
     assert rig.robot.true_pose.distance(Pose()) < 0.45
@@ -300,6 +300,19 @@ def test_after_teleoperation_it_begins_an_episode_within_the_same_boundary(hall)
     assert rig.start() & WALL_AHEAD
     assert rig.observation[1] == 0
     assert_at(rig, 0, 0.6)
+
+
+@pytest.mark.parametrize("true_yaw", [-90.0, 90.0, 180.0])
+def test_a_wrong_mount_is_caught_before_the_robot_meets_a_wall(hall, true_yaw):
+    config, body = SimulationConfig(hall), BodyConfig(laser_yaw_deg=true_yaw)
+    scene = make_scene(config, body)
+    facing_a_wall = replace(scene, start=Pose(yaw=QUARTER - math.radians(true_yaw)))
+    rig = Rig(SimulatedRobot(facing_a_wall, body, config), Robot())
+    assert not rig.start() & WALL_AHEAD
+    with pytest.raises(MotionError, match="laser_yaw_deg"):
+        rig.step(FORWARD)
+    ticks(rig, 10)
+    assert rig.robot.collisions == 0
 
 
 def test_cells_too_small_for_the_robot_are_refused():

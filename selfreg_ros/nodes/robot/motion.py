@@ -18,7 +18,7 @@ from selfreg_ros.nodes.robot import wiring
 from selfreg_ros.nodes.robot.laser import subscribe_scans
 from selfreg_ros.robot.cells import Cells
 from selfreg_ros.robot.geometry import Pose
-from selfreg_ros.robot.guards import NOT_STARTED, PAUSED
+from selfreg_ros.robot.guards import NOT_STARTED, PAUSED, TOUCHED
 from selfreg_ros.robot.pilot import Pilot
 from selfreg_ros.robot.symbols import Arrival
 from selfreg_ros.robot.watchdog import BRAKING, STILL
@@ -60,14 +60,13 @@ class MotionNode(BaseNode):
         self.every(DIAGNOSTICS_PERIOD, self._diagnose)
 
     def waiting_for(self) -> str | None:
-        if reason := self._pilot.guards.refusal():
+        guards = self._pilot.guards
+        if reason := guards.refusal():
             return f"the robot: {reason}"
-        if self._pilot.guards.paused:
-            return f"a call of '{self.resolve_service_name('robot/start')}': {self._pilot.guards.paused}"
+        if guards.paused:
+            return f"a call of '{self.resolve_service_name('robot/start')}': {guards.paused}"
         if self._pilot.busy or self._arrival is None:
-            return (
-                "room to turn: something touches the robot" if self._pilot.drive.boxed_in else None
-            )
+            return f"room to turn: {TOUCHED}" if self._pilot.drive.boxed_in else None
         topic = self.resolve_topic_name(ACTION)
         return f"the agent: no answer to step {self._arrival.step} on '{topic}'"
 
@@ -164,6 +163,8 @@ class MotionNode(BaseNode):
         mismatch = self._base.mismatch()
         self._pilot.guards.set_trouble(wiring.CMD_VEL, mismatch)
         reason = self._pilot.guards.refusal() or self._pilot.guards.paused
+        if reason is None and self._pilot.drive.boxed_in:
+            reason = TOUCHED
         if reason is None:
             level = DiagnosticStatus.OK
         else:
