@@ -87,14 +87,14 @@ class TruePhysics:
 
 @dataclass(frozen=True)
 class ModelFreeSettings:
-    """The defaults are the best that `pong_tuning` found."""
+    """The defaults are the best that `bench pong-tuning` found."""
 
-    tilings: int = 4
+    tilings: int = 16
     tile: int = 6  # cells along each side of a tile
-    actor_rate: float = 1.0
+    actor_rate: float = 8.0
     critic_rate: float = 0.2
-    discount: float = 0.97
-    trace: float = 0.7
+    discount: float = 0.98
+    trace: float = 0.8
 
 
 class ModelFree:
@@ -105,7 +105,7 @@ class ModelFree:
 
     def __init__(self, seed: int, settings: ModelFreeSettings | None = None) -> None:
         self._settings = settings or ModelFreeSettings()
-        self._chance = random.Random(seed).random
+        self._chance = random.Random(f"actor {seed}").random
 
     def new_task(self) -> None:
         tilings, tile = self._settings.tilings, self._settings.tile

@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.predictors.inputs import column_costs, find_inputs
 from selfreg_ros.predictors.network import Regressor
-from selfreg_ros.predictors.pair import Mapping, Pair
+from selfreg_ros.predictors.pair import Pair, Part
 
 MAX_PAIRS = 32  # of one kind: noise must not add pairs without end
 FOREIGN_ERROR = 0.5  # a pair that gets this share of a situation wrong is not about that situation
@@ -47,15 +47,18 @@ class Competition:
         if given is None:
             self._costs = column_costs(rows)
             # Switches in use stay: a sparse memory could do without them by coincidence.
-            in_use = {c: 0.0 for pair in pairs for c in pair.selector.columns if _on_off(rows, c)}
-            relevant = sorted({*in_use, *find_inputs(rows, outcomes, self._costs | in_use)})
-            switches = tuple(c for c in relevant if _on_off(rows, c))
-            given = tuple(c for c in relevant if c not in switches), switches
+            in_use = {column for pair in pairs for column in pair.selector.columns}
+            kept = {column: 0.0 for column in in_use if _on_off(rows, column)}
+            relevant = sorted({*kept, *find_inputs(rows, outcomes, self._costs | kept)})
+            given = (
+                tuple(c for c in relevant if not _on_off(rows, c)),
+                tuple(c for c in relevant if _on_off(rows, c) or c in in_use),
+            )
         self._quantities, self._switches = given
         self._held: dict[Pair, list[int]] = {pair: [] for pair in pairs}
 
-    def run(self) -> dict[Pair, list[int]]:
-        """The pairs that won anything, with their row numbers. Those that had to have learned."""
+    def run(self) -> list[Pair]:
+        """Train the pairs where needed, and return those that won anything."""
         unexplained = []
         for situation in situations(self._rows, self._switches):
             if not self._claim(situation):
@@ -66,9 +69,10 @@ class Competition:
         for pair, members in winners.items():
             won = np.zeros((len(self._rows), 1), dtype=np.int64)
             won[members] = 1
+            pair.n_examples = len(members)
             if pair.selector.error(self._rows, won) > 0:
                 pair.selector = self._train(self._rows, won, self._switches)
-        return winners
+        return list(winners)
 
     def _claim(self, situation: list[int]) -> bool:
         """Give it to the oldest pair that already predicts all of it."""
@@ -108,10 +112,20 @@ class Competition:
             held[ranked[0]] += situation
 
     def _split(self, situation: list[int], columns: Columns) -> None:
-        """It is too much for one predictor, so its plainest input becomes a switch as well."""
-        switch = min(columns, key=lambda column: len(np.unique(self._rows[situation, column])))
+        """It is too much for one predictor: split it on the input that leaves the plainest laws."""
+        rows, outcomes = self._rows[situation], self._outcomes[situation]
+        inputs = np.column_stack([rows[:, columns], np.ones(len(rows))])
+
+        def curvature(column: int) -> tuple[float, int]:
+            parts, left = situations(rows, [column]), 0.0
+            for part in parts:
+                weights = np.linalg.lstsq(inputs[part], outcomes[part], rcond=None)[0]
+                left += np.abs(inputs[part] @ weights - outcomes[part]).sum()
+            return round(left, 6), len(parts)
+
+        switch = min(columns, key=curvature)
         self._switches = tuple(sorted({*self._switches, switch}))
-        for part in situations(self._rows[situation], [switch]):
+        for part in situations(rows, [switch]):
             members = [situation[index] for index in part]
             if not self._claim(members):
                 self._teach(members, may_split=False)
@@ -122,18 +136,18 @@ class Competition:
         outcomes = self._outcomes[members]
         return any((outcomes[group] != outcomes[group[0]]).any() for group in groups)
 
-    def _train_predictor(self, members: list[int]) -> Mapping:
+    def _train_predictor(self, members: list[int]) -> Part:
         rows, outcomes = self._rows[members], self._outcomes[members]
         predictor = self._train(rows, outcomes, self._quantities)
         if predictor.columns != self._quantities and self._error(predictor, members) > 0:
             # Few examples can be told apart by inputs that do not explain them.
-            return Mapping(rows, outcomes, self._quantities, self._make_regressor)
+            return Part(rows, outcomes, self._quantities, self._make_regressor)
         return predictor
 
-    def _train(self, rows: np.ndarray, targets: np.ndarray, columns: Columns) -> Mapping:
+    def _train(self, rows: np.ndarray, targets: np.ndarray, columns: Columns) -> Part:
         if self._costs is not None:
             columns = find_inputs(rows, targets, {c: self._costs[c] for c in columns})
-        return Mapping(rows, targets, columns, self._make_regressor)
+        return Part(rows, targets, columns, self._make_regressor)
 
-    def _error(self, predictor: Mapping, members: list[int]) -> float:
+    def _error(self, predictor: Part, members: list[int]) -> float:
         return predictor.error(self._rows[members], self._outcomes[members])

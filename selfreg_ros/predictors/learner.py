@@ -2,12 +2,14 @@
 
 import random
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from selfreg_ros.errors import InputError
 from selfreg_ros.predictors.actor_critic import ActorCritic
 from selfreg_ros.predictors.adapter import Adapter, Row
 from selfreg_ros.predictors.network import Network, Regressor
+from selfreg_ros.predictors.storage import load_banks, save_banks
 from selfreg_ros.predictors.task_model import Forecast, Goal, TaskModel
 
 
@@ -19,7 +21,7 @@ class PredictiveLearner:
     ) -> None:
         self.adapter = adapter
         self.model = TaskModel(adapter, make_regressor)
-        self._chance = random.Random(seed).random
+        self._chance = random.Random(f"actor {seed}").random
         self.new_task()
 
     def new_task(self) -> None:
@@ -54,6 +56,24 @@ class PredictiveLearner:
         """The objects now and at each step ahead. Those that have ended are left out."""
         return [frame.objects for frame in self._forecast.frames[self._now :]]
 
+    def laws(self) -> list[str]:
+        """One line for each pair: what it reads, and how often it has been right."""
+        return [
+            f"{kind} {pair.number}: predicts from {bank.names_of(pair.predictor)},"
+            f" selected by {bank.names_of(pair.selector)}, right {pair.wins} times"
+            for kind, bank in self.model.banks.items()
+            for pair in bank.pairs
+        ]
+
+    def save(self, path: str | Path) -> None:
+        """Store the predictors. The table is not stored: rehearsal rebuilds it at once."""
+        save_banks(path, self.model.banks)
+
+    def load(self, path: str | Path) -> None:
+        """Replace the predictors by stored ones, whose variables must be the adapter's."""
+        load_banks(path, self.model.banks)
+        self.new_episode()
+
     def _learn(
         self, before: int, aim: int, action: int, now: int, objects: tuple[Row, ...], reward: int
     ) -> None:
@@ -87,17 +107,18 @@ class PredictiveLearner:
         goals, chance = self._forecast.goals, self._chance()
         if not goals:
             return None, self.table.choose(position, self._attended(position, objects), chance)
-        first = goals[0][1]
-        for index in range(len(goals) - 1):
-            due, first = goals[index]
-            second = goals[index + 1][1]
-            if first.steps_needed[position] <= due - self._now + 1:
-                action = self.table.choose(position, second.position, chance)
-                if first.steps_needed[self.model.moves[position, action]] <= due - self._now:
-                    return second, action
-                break
-            first = second
-        return first, self.table.choose(position, first.position, chance)
+        moves = self.model.moves[position].tolist()
+        for index, (due, goal) in enumerate(goals):
+            needed, time_left = goal.steps_needed, due - self._now
+            if needed[position] > time_left + 1:
+                continue
+            for _, aim in reversed(goals[index : index + 2]):
+                action = self.table.choose(position, aim.position, chance)
+                if needed[moves[action]] <= time_left:
+                    return aim, action
+            # The table cannot tell the positions in a division apart, and would lose the goal.
+            return goal, moves.index(min(moves, key=needed.__getitem__))
+        return goal, self.table.choose(position, goal.position, chance)
 
     def _attended(self, position: int, objects: tuple[Row, ...]) -> int:
         """The place on the track of the object that the adapter attends to."""

@@ -11,8 +11,8 @@ SETTLED_AFTER = 20  # right predictions in a row, after which a law is not bent 
 LARGEST_OUTPUT = 2.0**31  # keeps a wrong law from overflowing when it is chained
 
 
-class Mapping:
-    """A regressor trained on some columns of its examples."""
+class Part:
+    """A predictor or a selector: a regressor trained on some columns of its examples."""
 
     def __init__(
         self,
@@ -48,8 +48,9 @@ class Mapping:
 @dataclass(eq=False)
 class Pair:
     number: int  # in order of appearance within its kind
-    predictor: Mapping
-    selector: Mapping
+    predictor: Part
+    selector: Part
+    n_examples: int = 0  # remembered transitions that are its own
     wins: int = 0  # real transitions that it was selected for and predicted
     streak: int = 0  # of those, how many since the predictor last learned
     lessons: int = 1  # times that the predictor has learned
@@ -58,7 +59,7 @@ class Pair:
     def settled(self) -> bool:
         return self.streak >= SETTLED_AFTER
 
-    def relearn(self, predictor: Mapping) -> None:
+    def relearn(self, predictor: Part) -> None:
         self.predictor = predictor
         self.streak = 0
         self.lessons += 1

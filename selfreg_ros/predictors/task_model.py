@@ -20,9 +20,10 @@ MAX_POSITIONS = 1000  # each goal is weighed from every position
 class Goal:
     """Where the body should be when a reward is on offer."""
 
-    position: int  # the middle one of the best positions
-    rewards: np.ndarray  # (n_positions,) predicted for a body there
-    steps_needed: list[int]  # from each position to the nearest of the best
+    position: int  # the middle of the stretch of track that earns most
+    rewards: np.ndarray  # (n_positions,) 1 on that stretch and 0 elsewhere
+    steps_needed: list[int]  # from each position to the stretch
+    hopes: list[Row]  # the reward predictors' rows for its untried ends
 
 
 class Frame(NamedTuple):
@@ -56,7 +57,11 @@ class TaskModel:
         }
         if unknown := set(adapter.inputs) - set(names):
             raise InputError(f"inputs are given for {sorted(unknown)}; the kinds are {list(names)}")
-        self.banks = {k: Bank(names[k], adapter.inputs.get(k), make_regressor) for k in names}
+        n_outputs = {"world": len(adapter.variables), "action": 1, "reward": 1}
+        self.banks = {
+            kind: Bank(names[kind], n_outputs[kind], adapter.inputs.get(kind), make_regressor)
+            for kind in names
+        }
         self._world, self._action, self._reward = self.banks.values()
         self._action_rows = [
             [(position, *adapter.feel(position), action) for action in range(adapter.n_actions)]
@@ -107,6 +112,8 @@ class TaskModel:
             for row in rows:
                 key = self._goal_key(row)
                 goal = self._goals[key] if key in self._goals else self._find_goal(row)
+                if goal is not None and any(map(self._reward.has_seen, goal.hopes)):
+                    goal = self._find_goal(row)
                 if goal is not None:
                     goals.append((step, goal))
                 if not ends(row) and (change := predict(row)) is not None:
@@ -133,19 +140,30 @@ class TaskModel:
 
     def _find_goal(self, row: Row) -> Goal | None:
         """Ask the reward predictors about every position that the body could take."""
-        predictions = (
-            self._reward.predict((*row, row[0] - position, position)) or (0,)
-            for position in range(self.adapter.n_positions)
-        )
-        rewards = np.array([reward for (reward,) in predictions], dtype=float)
-        goal = None
-        if rewards.max() > 0:
-            best = np.flatnonzero(rewards == rewards.max())
-            goal = Goal(int(best[len(best) // 2]), rewards / rewards.max(), self._steps_to(best))
+        rows = [(*row, row[0] - place, place) for place in range(self.adapter.n_positions)]
+        rewards = [(self._reward.predict(row) or (0,))[0] for row in rows]
+        goal = self._best_stretch(rows, rewards) if max(rewards) > 0 else None
         self._goals[self._goal_key(row)] = goal
         return goal
 
-    def _steps_to(self, positions: np.ndarray) -> list[int]:
+    def _best_stretch(self, rows: list[Row], rewards: list[int]) -> Goal:
+        seen = self._reward.has_seen
+        paying = [place for place, reward in enumerate(rewards) if reward > 0]
+        # A reward that has really been seen beats one that a network has only guessed.
+        first = last = peak = max(paying, key=lambda place: (seen(rows[place]), rewards[place]))
+        while first > 0 and rewards[first - 1] >= rewards[peak]:
+            first -= 1
+        while last + 1 < len(rows) and rewards[last + 1] >= rewards[peak]:
+            last += 1
+        # Untried neighbours count until they are tried, or a narrow first guess would stay.
+        untried = [p for p in (first - 1, last + 1) if 0 <= p < len(rows) and not seen(rows[p])]
+        places = sorted([*range(first, last + 1), *untried])
+        stretch = np.zeros(len(rows))
+        stretch[places] = 1.0
+        hopes = [rows[place] for place in untried]
+        return Goal(places[len(places) // 2], stretch, self._steps_to(places), hopes)
+
+    def _steps_to(self, positions: list[int]) -> list[int]:
         steps = np.full(len(self.moves), HORIZON + 1)
         steps[positions] = 0
         while ((shorter := steps[self.moves].min(axis=1) + 1) < steps).any():
