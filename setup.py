@@ -82,7 +82,10 @@ setup(
     entry_points={
         "console_scripts": [
             f"selfreg = {PACKAGE}.cli:main",
-            *(f"{name} = {PACKAGE}.nodes.{module}:main" for name, module in NODES.items()),
+            *(
+                f"{name} = {PACKAGE}.nodes.entry:run_{module.replace('.', '__')}"
+                for name, module in NODES.items()
+            ),
         ]
     },
     zip_safe=False,

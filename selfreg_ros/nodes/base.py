@@ -16,6 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from selfreg_ros.errors import InputError
+from selfreg_ros.nodes.entry import exit_at_once, on_stop_signal
 from selfreg_ros.nodes.parameters import check_for_typos
 from selfreg_ros.nodes.processes import BAD_INPUT_EXIT
 
@@ -25,8 +26,6 @@ TICK = 0.1
 PATIENCE, REMINDER = 3.0, 30.0
 # The share of a node's time that each throttled display job may take.
 DISPLAY_SHARE = 0.02
-
-_stop_signals: list[int] = []
 
 
 class BaseNode(Node):
@@ -61,14 +60,12 @@ class BaseNode(Node):
         self.every(seconds, publish_if_due)
 
     def wait_until(self, condition: Callable[[], Any], awaited: str) -> None:
-        """Serve callbacks from inside `__init__`. A stop signal ends the process."""
+        """Serve callbacks from inside `__init__`."""
         check_for_typos(self)
         self._awaited_at_start = awaited
         executor = SingleThreadedExecutor()
         executor.add_node(self)
         while not condition():
-            if _stop_signals:
-                sys.exit(0)
             executor.spin_once()
         executor.remove_node(self)
         self._awaited_at_start = None
@@ -94,11 +91,7 @@ class BaseNode(Node):
 
 def run(make_node: Callable[[], BaseNode]) -> None:
     """Spin a node until a stop signal. Exits 0 then, and 2 with one line on bad input."""
-    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT]
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
-        numbers.append(signal.SIGHUP)  # a dropped ssh session must stop a robot too
-    for number in numbers:
-        signal.signal(number, lambda received, _: _stop_signals.append(received))
+    on_stop_signal(exit_at_once)
     try:
         _init()
         _spin(make_node())
@@ -107,8 +100,7 @@ def run(make_node: Callable[[], BaseNode]) -> None:
         sys.exit(BAD_INPUT_EXIT)
     finally:
         # Under launch, Ctrl-C arrives twice, and Python drops its handlers as it exits.
-        for number in numbers:
-            signal.signal(number, signal.SIG_IGN)
+        on_stop_signal(signal.SIG_IGN)
         rclpy.try_shutdown()
 
 
@@ -121,12 +113,14 @@ def _init() -> None:
 
 
 def _spin(node: BaseNode) -> None:
+    stop_signals: list[int] = []
+    on_stop_signal(lambda number, _: stop_signals.append(number))
     executor = _executor(node.event_driven)
     try:
         check_for_typos(node)
         executor.add_node(node)
         node.get_logger().info(f"ready (pid {os.getpid()})")
-        while not _stop_signals:
+        while not stop_signals:
             if node.event_driven:  # without a timeout, 7.1.5 spins and serves nothing
                 executor.spin_until_future_complete(rclpy.Future(), timeout_sec=TICK)
             else:
