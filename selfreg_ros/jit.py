@@ -19,3 +19,8 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """For a small helper of kernels that allocates nothing: skip counting array references."""
     return cast(Function, numba.njit(_nrt=False, forceinline=True)(function))
+
+
+def leaf(function: Function) -> Function:
+    """The same for a helper too large to be copied into each caller."""
+    return cast(Function, numba.njit(_nrt=False)(function))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,10 @@ class Estimator:
         """Estimation has no settings and draws no random numbers; it takes both for symmetry."""
         self.model = model or Model(n_actions)
         self.window: list[list[int]] = []  # the latest actions and symbols
-        self._tracker = Tracker()
+
+    @cached_property
+    def _tracker(self) -> Tracker:
+        return Tracker()
 
     def estimate(self, action: int, symbol: int) -> Estimate:
         """Read the symbol seen after `action`, which is NO_ACTION when an episode starts."""

@@ -23,6 +23,8 @@ _TABLES = ("states", "edges", "targets", "weights", "symbols", "emits")
 
 
 class Model:
+    _applied: Update | None = None
+
     def __init__(self, n_actions: int) -> None:
         self.n_actions = n_actions
         self.version = 0
@@ -37,7 +39,6 @@ class Model:
         self.emits = np.zeros((0, 1))
         self.open_ends = np.zeros(SETTLED + 1, np.int64)  # how many of each kind
         self.retired: dict[int, int] = {}  # merged state ids, and their successors
-        self._applied: Update | None = None
 
     def apply(self, update: Update) -> None:
         """Take in an update, once even if several objects share this copy."""

@@ -12,19 +12,22 @@ PAIRS = 20_000  # pairs of states searched before two states are taken to be the
 
 @kernel
 def separating_word(
-    symbols: np.ndarray, successors: np.ndarray, first: int, second: int
+    symbols: np.ndarray, targets: np.ndarray, first: int, second: int
 ) -> np.ndarray:
-    """The shortest actions after which the two show different symbols; empty if none is known."""
+    """The shortest actions after which the two show different symbols; empty if none is known.
+
+    `symbols` and `targets` are laid out as in an Hmm; only their first slots count.
+    """
     pairs = [(np.int64(first), np.int64(second), -1, -1)]  # with the parent and its action
     seen = {first * len(symbols) + second}
     head = 0
     while head < min(len(pairs), PAIRS):
         one, other = pairs[head][:2]
-        for action in range(successors.shape[1]):
-            left, right = np.int64(successors[one, action]), np.int64(successors[other, action])
+        for action in range(targets.shape[1]):
+            left, right = np.int64(targets[one, action, 0]), np.int64(targets[other, action, 0])
             if left in (right, NO_STATE) or right == NO_STATE:
                 continue
-            if symbols[left] != symbols[right]:
+            if symbols[left, 0] != symbols[right, 0]:
                 word = [action]
                 while head > 0:
                     word.append(pairs[head][3])

@@ -1,0 +1,170 @@
+"""The learner's own form of the model: counts, poses, and what the laws infer from them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from selfreg_ros.jit import inline, kernel
+from selfreg_ros.learning.laws import Priors
+from selfreg_ros.model.graph import mixed
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
+from selfreg_ros.model.rows import grown
+
+UNSEEN = -1  # the symbol of a state whose every observation so far was taken for noise
+RANDOM = -2  # the symbol of a state that shows random symbols
+
+CELL = np.dtype(
+    [
+        ("pose", np.int64),
+        ("changed_at", np.int64),  # transitions tried before this are to be tried again
+        ("phase", np.int32),
+        ("frame", np.int32),  # poses compare only within one frame
+        ("symbol", np.int32),
+        ("votes", np.int32),  # observations for the symbol, less those against
+        ("last_seen", np.int32),
+        ("changes", np.int16),  # changes of symbol in quick succession
+        ("trouble", np.int16),  # surprises that began here
+    ]
+)
+LINK = np.dtype(
+    [
+        ("tried_at", np.int64),
+        ("target", np.int32),
+        ("tries", np.int32),
+        ("stalls", np.int32),  # tries without effect
+        ("back", np.int32),  # a state from which the action's undoer led here
+        ("other", np.int32),  # another outcome, real or a kidnapping
+        ("other_tries", np.int32),
+        ("lookalike", np.int32),
+        ("trust", np.float32),  # chance that the target is right
+        ("streak", np.int16),  # other outcomes in a row
+        ("switches", np.int16),  # between the two outcomes
+        ("wanted", np.int16),  # tries still owed
+        ("checked", np.int16),  # the target has been told from all its look-alikes
+    ]
+)
+TOTALS = np.dtype([(name, np.int64) for name in ("size", "clock", "seams", "upsets")])
+STATE_FIELDS = ("target", "back", "other", "lookalike")
+
+CHANCE_SWITCHES = 3  # switches between two outcomes that make both real
+CHANCE_TRIES = 24  # tries from which their probabilities are read
+
+
+class Chart(NamedTuple):
+    cells: np.ndarray  # (room,) CELL
+    links: np.ndarray  # (room, actions) LINK
+    slots: np.ndarray  # an open-addressed table from pose to state
+    totals: np.ndarray  # (1,) TOTALS
+
+    @classmethod
+    def blank(cls, n_actions: int, size: int = 0) -> Chart:
+        links, totals = np.zeros((size, n_actions), LINK), np.zeros(1, TOTALS)
+        for name in STATE_FIELDS:
+            links[name] = NO_STATE
+        links["trust"], totals["size"] = 1.0, size
+        return cls(np.zeros(size, CELL), links, np.full(1, NO_STATE, np.int32), totals)
+
+    @property
+    def size(self) -> int:
+        return self.totals.item(0)[0]
+
+    def with_room(self, spare: int) -> Chart:
+        needed = self.size + spare
+        if needed <= len(self.cells):
+            return self
+        return self._replace(
+            cells=grown(self.cells, needed), links=grown(self.links, needed)
+        ).indexed()
+
+    def indexed(self) -> Chart:
+        """With its table of poses made anew."""
+        chart = self._replace(slots=np.full(2 << len(self.cells).bit_length(), NO_STATE, np.int32))
+        _index(chart)
+        return chart
+
+    def renumbered(self, kept: np.ndarray, number: np.ndarray) -> Chart:
+        """Only the `kept` states, with every mention of a state `s` turned into `number[s]`."""
+        links, totals = self.links[kept], self.totals.copy()
+        for name in STATE_FIELDS:
+            links[name] = np.append(number, NO_STATE)[links[name]]
+        for name in ("tries", "stalls", "wanted"):
+            links[name][links["target"] == NO_STATE] = 0
+        for name in ("other_tries", "streak", "switches"):
+            links[name][links["other"] == NO_STATE] = 0
+        links["checked"], totals["size"] = False, len(kept)
+        return Chart(self.cells[kept], links, self.slots, totals).indexed()
+
+
+@inline
+def slot_of(chart: Chart, pose: int) -> int:
+    """The slot that holds the state at a pose, or the empty one where it belongs."""
+    mask = len(chart.slots) - 1
+    slot = mixed(pose, 0) & mask
+    while chart.slots[slot] != NO_STATE and chart.cells[chart.slots[slot]].pose != pose:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _index(chart: Chart) -> None:
+    for state in range(chart.totals[0].size):
+        slot = slot_of(chart, chart.cells[state].pose)
+        if chart.slots[slot] == NO_STATE:
+            chart.slots[slot] = state
+
+
+@inline
+def tried_target(chart: Chart, state: int, action: int) -> int:
+    """Where the action was seen to lead, unless either end has changed since."""
+    link = chart.links[state, action]
+    if link.target == NO_STATE:
+        return NO_STATE
+    changed_at = max(chart.cells[state].changed_at, chart.cells[link.target].changed_at)
+    return link.target if link.tried_at >= changed_at else NO_STATE
+
+
+@inline
+def undone_to(chart: Chart, priors: Priors, state: int, action: int) -> int:
+    back = chart.links[state, action].back
+    undoer = priors.actions[action].undoer
+    return back if back != NO_STATE and chart.links[back, undoer].target == state else NO_STATE
+
+
+@inline
+def blocked_chance(priors: Priors, symbol: int, action: int) -> float:
+    if symbol >= 0:
+        return priors.rules[symbol, action].blocked
+    about = priors.actions[action]
+    return 0.0 if about.turns else 1.0 / (1.0 + np.exp(-about.idleness))
+
+
+@inline
+def entry_chance(priors: Priors, symbol: int, action: int) -> float:
+    """A state that the undoer cannot leave is one that the action cannot enter."""
+    undoer = priors.actions[action].undoer
+    if undoer == NO_ACTION or symbol < 0:
+        return 1.0
+    return min(1.0, (1.0 - priors.rules[symbol, undoer].blocked) / (1.0 - priors.bump))
+
+
+@inline
+def successor(chart: Chart, priors: Priors, state: int, action: int) -> int:
+    """The tried target or, failing that, what the laws say."""
+    target, cell = tried_target(chart, state, action), chart.cells[state]
+    if target != NO_STATE or not priors.charted:
+        return target
+    if blocked_chance(priors, cell.symbol, action) > 0.5:
+        return state
+    target = undone_to(chart, priors, state, action)
+    if target == NO_STATE:
+        target = chart.slots[slot_of(chart, cell.pose + priors.motions[cell.phase, action].shift)]
+    if target != NO_STATE and entry_chance(priors, chart.cells[target].symbol, action) < 0.5:
+        return NO_STATE
+    return target
+
+
+@inline
+def is_chance(link: np.void) -> bool:
+    return link["switches"] >= CHANCE_SWITCHES and link["other_tries"] >= 2

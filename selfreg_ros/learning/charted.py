@@ -1,0 +1,164 @@
+"""The draft for a world with laws of place: rivals extend the chart, and reviews repair it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.jit import kernel
+from selfreg_ros.learning.anchoring import anchor, spanning_forest
+from selfreg_ros.learning.chart import Chart, is_chance
+from selfreg_ros.learning.commit import OVERRULE
+from selfreg_ros.learning.draft import Draft, blank_trail
+from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
+from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.merging import find_twin, zip_together
+from selfreg_ros.learning.publishing import suspicion
+from selfreg_ros.learning.questions import consult
+from selfreg_ros.learning.rivals import LAG, VIGILANCE, Rivals, advance, commit_oldest, rewind
+from selfreg_ros.model.hmm import NO_STATE
+from selfreg_ros.model.messages import Belief, Estimate
+from selfreg_ros.model.model import Model
+
+SURE_ENOUGH = 0.55  # belief in one state at which the agent acts on it
+TROUBLED = 3  # surprises that began at one state, after which its surroundings are relearned
+SUSPECT = 7.0  # nats for a hidden state, with the same result
+RELEARNED = 2  # changes of symbol between a troubled state and the edge of what is relearned
+SWEPT = 150  # states from which a finished draft is searched for twins
+
+
+class Charted(Draft):
+    def __init__(self, laws: Laws, log: Log, room: int) -> None:
+        super().__init__(laws, Chart.blank(log.tallies.shape[1]), blank_trail(0))
+        self.rivals = Rivals.blank(room)
+        self.overturned = False  # a law that shaped the chart has fallen
+        laws.refit(log)
+
+    @property
+    def path(self) -> np.ndarray:
+        return self.rivals.best
+
+    @property
+    def cursor(self) -> int:
+        """How much of the log has been explained."""
+        return self.rivals.progress.item(0)[3]
+
+    def advance(self, log: Log, until: int) -> None:
+        self.chart = self.chart.with_room(until - self.cursor + LAG + 2)
+        self._extend_trail(until)
+        advance(self.chart, self.laws.priors, self.rivals, log.steps, self.trail, until)
+
+    def absorb(self, log: Log, estimate: Estimate, model: Model) -> bool:
+        found = self.laws.follow(log)
+        if found:
+            self.overturned |= bool(found & OVERTURNED)
+            shown = self.chart.cells["symbol"][: self.chart.size]
+            latest = log.symbols[max(0, log.length - 2) : log.length]
+            self.stale += np.flatnonzero((shown == latest[0]) | (shown == latest[-1])).tolist()
+        self.advance(log, log.length)
+        return self.rivals.progress.item(0)[5] == log.length - 1
+
+    def whereabouts(self, log: Log, estimate: Estimate) -> tuple[Belief, bool, np.ndarray]:
+        rows, weights, question = consult(self.chart, self.laws.priors, self.rivals, log.actions)
+        known = len(question) == 0 and bool(weights[0] >= SURE_ENOUGH)
+        return Belief(rows, weights), known, question
+
+    def keep_steps(self, times: np.ndarray, old_length: int) -> None:
+        super().keep_steps(times, old_length)
+        for name in ("base", "cursor", "wide_until", "surprised_at"):
+            self.rivals.progress[name] -= old_length - len(times)
+
+    def settle(self, log: Log) -> None:
+        """Commit the best rival's open steps."""
+        for _ in range(len(self.path) - 1):
+            commit_oldest(self.chart, self.laws.priors, self.rivals, log.steps, self.trail)
+
+    def reanchor(self, log: Log) -> None:
+        """Work out the poses outward from the agent, and explain the open steps again."""
+        states = self.path["state"]
+        states = states[(states != NO_STATE) & (states < self.chart.size)]
+        if len(states):
+            priors = self.laws.priors
+            anchor(self.chart, priors, spanning_forest(self.chart, priors, int(states[-1])))
+            self.chart = self.chart.indexed()
+            rewind(self.chart, self.rivals)
+            self.advance(log, log.length)
+            self.all_stale = True
+
+    def merge(self, log: Log, state: int, twin: int) -> np.ndarray:
+        """Returns each old state's new number."""
+        self.settle(log)
+        survivors = zip_together(self.chart, self.laws.priors, state, twin)
+        kept, number = np.unique(survivors, return_inverse=True)
+        self.chart.totals["seams"] += 1
+        return self._renumber(log, kept, number.astype(np.int32))
+
+    def merge_all(self, log: Log, caution: float) -> None:
+        """With the whole log charted, it can veto what would have looked like one place."""
+        merging = True
+        while merging:
+            state, twin = _any_twins(self.chart, self.laws.priors, caution)
+            merging = twin != NO_STATE
+            if merging:
+                self.merge(log, state, twin)
+
+    def relearn_trouble(self, log: Log) -> np.ndarray | None:
+        """Forget the places that keep going wrong. Returns each old state's new number."""
+        if not _troubled(self.chart, self.laws.priors).any():
+            return None
+        self.settle(log)
+        doomed = _around(self.chart, _troubled(self.chart, self.laws.priors))
+        here = self.path["state"][0]
+        doomed[here] = False
+        self.chart.cells["trouble"][here] = 0
+        kept = np.flatnonzero(~doomed)
+        number = np.where(doomed, NO_STATE, np.cumsum(~doomed) - 1).astype(np.int32)
+        self.rivals.progress["wide_until"] = log.length + VIGILANCE
+        return self._renumber(log, kept, number)
+
+    def _renumber(self, log: Log, kept: np.ndarray, number: np.ndarray) -> np.ndarray:
+        self.chart = self.chart.renumbered(kept, number).with_room(LAG + 2)
+        self.trail.states[:] = np.append(number, NO_STATE)[self.trail.states]
+        self.path["state"] = number[self.path["state"]]
+        self.reanchor(log)
+        return number
+
+
+@kernel
+def _any_twins(chart: Chart, priors: Priors, caution: float) -> tuple[int, int]:
+    size = chart.totals[0].size
+    symbols = np.maximum(chart.cells.symbol[:size], 0)
+    lookalikes, stride = np.bincount(symbols)[symbols], max(3, size // SWEPT)
+    for first in range(0, size, stride):
+        state = first + np.argmin(lookalikes[first : first + stride])
+        if lookalikes[state] <= max(2 * SWEPT, size // 8):
+            twin = find_twin(chart, priors, state, caution)
+            if twin != NO_STATE:
+                return state, twin
+    return NO_STATE, NO_STATE
+
+
+@kernel
+def _troubled(chart: Chart, priors: Priors) -> np.ndarray:
+    troubled = chart.cells.trouble[: chart.totals[0].size] >= TROUBLED
+    for state in range(len(troubled) if priors.slip > 0.0 else 0):
+        for link in chart.links[state]:
+            troubled[state] |= link.streak >= OVERRULE and not is_chance(link)
+            troubled[state] |= link.target != state and suspicion(link, priors.slip) > SUSPECT
+    return troubled
+
+
+@kernel
+def _around(chart: Chart, centres: np.ndarray) -> np.ndarray:
+    """A run of look-alikes goes whole, since any of them may be the one that is wrong."""
+    distance = np.where(centres, 0.0, np.inf)
+    queue = list(np.flatnonzero(centres))
+    for state in queue:
+        for link in chart.links[state]:
+            for near in (link.target, link.back):
+                if near != NO_STATE:
+                    alike = chart.cells[near].symbol == chart.cells[state].symbol
+                    further = distance[state] + (0.25 if alike else 1.0)
+                    if further <= RELEARNED and further < distance[near]:
+                        distance[near] = further
+                        queue.append(np.int64(near))
+    return distance <= RELEARNED

@@ -1,0 +1,155 @@
+"""The laws in force, as the prior for a transition's first try.
+
+"This action does nothing at this symbol" is judged here, on the log's tallies; the laws about
+words come from `geometry`.
+"""
+
+from __future__ import annotations
+
+from math import lgamma
+from typing import NamedTuple
+
+import numpy as np
+
+from selfreg_ros.jit import inline, kernel
+from selfreg_ros.learning.geometry import Geometry
+from selfreg_ros.learning.log import ARRIVED, CHANGED, SAME, Log
+from selfreg_ros.model.hmm import NO_ACTION
+from selfreg_ros.model.rows import grown
+
+RULE = np.dtype(
+    [
+        ("blocked", np.float64),  # chance that the action has no effect at this symbol
+        ("repeat", np.float64),  # chance that a new state shows the same symbol again
+        ("arrival", np.float64),  # chance that the action leads to this symbol from another
+        ("sure", np.int64),  # the law needs no further test
+    ]
+)
+MOTION = np.dtype([("shift", np.int64), ("phase", np.int64)])
+ACTION = np.dtype(
+    [("undoer", np.int64), ("turns", np.int64), ("idleness", np.float64), ("moves", np.float64)]
+)
+
+SURE = 4.6  # nats; a hundred to one
+MOST_TESTS = 40  # tries of one action at one symbol, before its law is left as it stands
+EXCEPTIONS = 0.002  # how often even a clean world breaks a law, by a door or a kidnapping
+LEAST_CHANGE = 0.12  # a real move is expected to change the symbol at least this often
+
+# What judging a rule can find.
+RESTATED, OVERTURNED = 1, 2
+
+
+class Priors(NamedTuple):
+    rules: np.ndarray  # (symbols, actions) RULE
+    motions: np.ndarray  # (phases, actions) MOTION; a pose is a hash that adds up as moves do
+    actions: np.ndarray  # (actions,) ACTION
+    charted: bool
+    n_symbols: int
+    noise: float
+    slip: float
+    bump: float  # chance of no effect where the symbol gives no warning
+    sameness: float  # how often a real move leaves the symbol as it was
+
+
+class Laws:
+    def __init__(
+        self,
+        n_actions: int,
+        geometry: Geometry | None = None,
+        noise: float = 0.0,
+        slip: float = 0.0,
+        bump: float = 0.0,
+    ) -> None:
+        self.geometry = geometry
+        actions, motions = np.zeros(n_actions, ACTION), np.zeros((1, n_actions), MOTION)
+        actions["undoer"] = NO_ACTION
+        if geometry:
+            actions["undoer"], actions["turns"] = geometry.undoers, geometry.turns
+            motions = _motions(geometry)
+        rules = np.zeros((0, n_actions), RULE)
+        self.priors = Priors(rules, motions, actions, bool(geometry), 0, noise, slip, bump, 0.3)
+
+    @property
+    def blocked(self) -> np.ndarray:
+        return self.priors.rules["blocked"][: self.priors.n_symbols] > 0.5
+
+    def follow(self, log: Log) -> int:
+        """Judge the rules that the latest step bears on. Returns RESTATED, OVERTURNED or 0."""
+        if log.n_symbols != self.priors.n_symbols:
+            rules = grown(self.priors.rules, log.n_symbols)
+            self.priors = self.priors._replace(rules=rules, n_symbols=log.n_symbols)
+        return _judge(self.priors, log.tallies, log.symbols[max(0, log.length - 2) : log.length])
+
+    def refit(self, log: Log) -> int:
+        """Judge every rule, with what all the others say about its action."""
+        found, before = self.follow(log), self.blocked
+        tallies = log.tallies[: log.n_symbols]
+        same, tries = tallies[..., SAME], tallies[..., SAME] + tallies[..., CHANGED]
+        actions, every = self.priors.actions, np.arange(log.n_symbols, dtype=np.int32)
+        actions["moves"] = tallies[..., ARRIVED].sum(0)
+        for _ in range(2 if before.any() else 3):
+            blocked = self.blocked if self.priors.rules["sure"].any() else same == tries
+            weights = ~blocked / np.maximum(1.0, tries / MOST_TESTS)
+            sameness = ((same * weights).sum() + 1) / ((tries * weights).sum() + 3)
+            idle, moving = ((side & (tries > 0)).sum(0) + 0.5 for side in (blocked, ~blocked))
+            actions["idleness"] = np.log(idle / moving)
+            ceiling = (1 - self.priors.noise) ** 4 - LEAST_CHANGE
+            self.priors = self.priors._replace(sameness=max(0.05, min(float(sameness), ceiling)))
+            _judge(self.priors, log.tallies, every)
+        return found | OVERTURNED * bool(((before != self.blocked) & (same > 0)).any())
+
+
+def _motions(geometry: Geometry) -> np.ndarray:
+    displacements = geometry.displacements()
+    phases, n_actions, dimensions = displacements.shape
+    keys = np.random.default_rng(0).integers(2**63, size=dimensions + phases)
+    motions = np.zeros((phases, n_actions), MOTION)
+    motions["phase"] = (np.arange(phases)[:, None] + geometry.turns) % phases
+    turning = keys[dimensions + motions["phase"]] - keys[dimensions:, None]
+    motions["shift"] = displacements @ keys[:dimensions] + turning
+    return motions
+
+
+@inline
+def _log_beta_binomial(same: float, changed: float, mean: float, weight: float) -> float:
+    a, b = mean * weight, (1.0 - mean) * weight
+    rise = lgamma(a + same) - lgamma(a) + lgamma(b + changed) - lgamma(b)
+    return rise - lgamma(weight + same + changed) + lgamma(weight)
+
+
+@kernel
+def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
+    found = 0
+    for symbol in symbols:
+        for action in range(tallies.shape[1]):
+            rule, about = priors.rules[symbol, action], priors.actions[action]
+            same, changed = tallies[symbol, action, SAME], tallies[symbol, action, CHANGED]
+            if priors.noise == 0.0:
+                # Having come here by the action's undoer shows that the action leads away.
+                came = tallies[symbol, about.undoer, ARRIVED] if about.undoer >= 0 else 0
+                odds = about.idleness + (changed + came) * np.log(EXCEPTIONS)
+                odds += same * np.log1p(-EXCEPTIONS)
+                odds -= _log_beta_binomial(same, changed + came, priors.sameness, 2.0)
+                if changed + came == 0:
+                    odds = about.idleness - same * np.log(priors.sameness)
+                sure = odds >= SURE or changed + came > 0
+                blocked = 1.0 if odds > 0.0 else priors.bump
+            else:
+                odds = about.idleness
+                odds += _log_beta_binomial(same, changed, (1.0 - priors.noise) ** 2, 12.0)
+                odds -= _log_beta_binomial(same, changed, priors.sameness, 12.0)
+                sure = abs(odds) >= SURE
+                blocked = 1.0 / (1.0 + np.exp(-min(max(odds, -7.0), 7.0)))
+                blocked = max(blocked, priors.bump)
+            sure |= same + changed >= MOST_TESTS
+            if about.turns:
+                blocked, sure = 0.0, True
+            flipped = (blocked > 0.5) != (rule.blocked > 0.5)
+            found |= RESTATED if flipped or sure != rule.sure else 0
+            found |= OVERTURNED if flipped and same > 0 and same + changed > 1 else 0
+            rule.blocked, rule.sure = blocked, sure
+            repeat = (same + 3.0 * priors.sameness) / (same + changed + 3.0)
+            rule.repeat = min(max(repeat - priors.slip, 0.5 * repeat, 0.02), 0.97)
+            arrived = tallies[symbol, action, ARRIVED]
+            rule.arrival = (arrived + 0.5) / (max(about.moves, arrived) + 0.5 * priors.n_symbols)
+    return found

@@ -1,0 +1,175 @@
+"""The one writer of the model: a local update at every step, and global ones when they are due."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from selfreg_ros.config import AgentConfig
+from selfreg_ros.errors import InputError
+from selfreg_ros.learning.charted import Charted
+from selfreg_ros.learning.describing import describe_laws, lay_out
+from selfreg_ros.learning.draft import Draft
+from selfreg_ros.learning.examining import Examiner
+from selfreg_ros.learning.folded import Folded
+from selfreg_ros.learning.identity import Identities
+from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.probing import Prober
+from selfreg_ros.learning.publisher import Publisher
+from selfreg_ros.learning.publishing import NO_SEARCH
+from selfreg_ros.learning.rethinking import Rethinker
+from selfreg_ros.learning.reviewing import Reviewer
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
+from selfreg_ros.model.messages import NOWHERE, Estimate, Update, Verdict
+from selfreg_ros.model.model import Model
+from selfreg_ros.model.rows import SETTLED
+
+MOST_ACTIONS = 1000
+LONGEST_NAME = 200
+
+
+class Learner:
+    def __init__(self, n_actions: int, seed: int = 0, config: AgentConfig | None = None) -> None:
+        """Learning draws no random numbers; it takes the seed for symmetry."""
+        if not 1 <= n_actions <= MOST_ACTIONS:
+            raise InputError(f"n_actions must be from 1 to {MOST_ACTIONS}, not {n_actions}")
+        self.config = config or AgentConfig()
+        self.model = Model(n_actions)
+        self.log = Log(n_actions)
+        self.draft: Draft = Folded(n_actions)
+        self.identities = Identities()
+        self.prober = Prober(n_actions)
+        self.reviewer = Reviewer()
+        self.rethinker = Rethinker(self.config)
+        self.examiner = Examiner(self.config.test_depth)
+        self.publisher = Publisher()
+        self.notes: dict[str, Any] = {}
+
+    def configure(self, config: AgentConfig) -> None:
+        """Go on with other settings."""
+        if config.test_depth > self.config.test_depth:
+            self.examiner = Examiner(config.test_depth)
+        self.config = self.rethinker.config = config
+        self.examiner.test_depth = config.test_depth
+
+    @property
+    def version(self) -> int:
+        return self.model.version
+
+    @property
+    def names(self) -> dict[str, int]:
+        return {name: entry[0] for name, entry in self.identities.names.items()}
+
+    def learn(self, action: int, symbol: int, estimate: Estimate) -> Update:
+        """Take in the symbol seen after `action`, which is NO_ACTION when an episode starts."""
+        log, model = self.log, self.model
+        if log.length >= self.config.log_limit:
+            self._shorten_log()
+        log.append(action, symbol, routine=self.examiner.done)
+        surprised = self.draft.absorb(log, estimate, model)
+        if surprised:
+            log.note_surprise()
+            self.examiner.doubt(log)
+        self.examiner.step(log, self.draft, model)
+        idle = not model.open_ends[:SETTLED].any()
+        better = self.rethinker.step(log, self.draft, surprised, idle)
+        if better:
+            self._adopt(better)
+        elif isinstance(self.draft, Charted):
+            self._renumber(
+                self.reviewer.step(log, self.draft, model, surprised, self.config.repair)
+            )
+        return self._publish(estimate)
+
+    def conclude(self) -> Update:
+        """Finish every global update now, as for a recorded log."""
+        better = self.rethinker.conclude(self.log, self.draft)
+        if better is not self.draft:
+            self._adopt(better)
+        return self._publish(Estimate(self.model.known, False, self.model.belief))
+
+    def snapshot(self) -> Update:
+        """An update that brings any copy of the model up to date."""
+        return self.publisher.snapshot(self.model)
+
+    def name_state(self, name: str) -> int:
+        """Name the current state, and return its id."""
+        name, model = name.strip(), self.model
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise InputError(f"a name needs 1 to {LONGEST_NAME} characters")
+        if model.row == NO_STATE or model.belief.weights[0] < 0.5:
+            raise InputError(f"cannot name this place {name!r}: the agent is not sure where it is")
+        self.identities.names[name] = [model.id_of(model.row), self.log.length - 1]
+        return model.id_of(model.row)
+
+    def experience(self) -> tuple[np.ndarray, np.ndarray]:
+        """The kept log: each step's action (NO_ACTION at an episode's start) and next symbol."""
+        actions, symbols = self.log.steps
+        return actions.copy(), self.log.alphabet[symbols].astype(np.uint32).astype(np.int64)
+
+    def laws(self) -> list[str]:
+        return describe_laws(self.log, self.draft.laws)
+
+    def layout(self) -> np.ndarray | None:
+        """(states, 2) places for the rows of `model.graph()`, if the laws give any."""
+        return lay_out(self.draft, self.log, self.model)
+
+    def _adopt(self, draft: Draft) -> None:
+        length = self.log.length
+        before, after = (each.full_trail(length).states for each in (self.draft, draft))
+        size = max(draft.chart.size, int(after.max()) + 1)
+        self.identities.match(before, after, self.model.outlook.size, size)
+        if size != self.model.outlook.size:
+            self.examiner.doubt(self.log)
+        self.examiner.restart()
+        self.draft, self.publisher.whole = draft, True
+
+    def _renumber(self, number: np.ndarray | None) -> None:
+        if number is not None:
+            self.identities.carry_over(number, int(number.max()) + 1)
+            self.examiner.doubt(self.log)
+            self.publisher.whole = True
+
+    def _shorten_log(self) -> None:
+        length = self.log.length
+        times = self.log.halve()
+        self.draft.keep_steps(times, length)
+        self.identities.keep_steps(times)
+        self.rethinker.abandon(self.log)
+
+    def _publish(self, estimate: Estimate) -> Update:
+        log, draft, model = self.log, self.draft, self.model
+        searching = self.config.repair and self.reviewer.twins_due(draft, model)
+        caution = self.rethinker.caution if searching else NO_SEARCH
+        twins = self.publisher.render(log, draft, model, self.identities, caution)
+        if twins and isinstance(draft, Charted):
+            self._renumber(draft.merge(log, *twins))
+            self.publisher.render(log, draft, model, self.identities, NO_SEARCH)
+        if self.publisher.size > model.outlook.size and self.examiner.planned:
+            self.examiner.doubt(log)
+        if self.publisher.whole:
+            estimate = Estimate(False, False, NOWHERE)
+        belief, known, question = draft.whereabouts(log, estimate)
+        asked = (
+            self.examiner.question(draft, belief.rows[0])
+            if known or self.examiner.run
+            else NO_ACTION
+        )
+        if asked == NO_ACTION and self.config.use_laws:
+            asked = self.prober.question(log, draft.laws.geometry)
+        if asked != NO_ACTION:
+            question = np.array([asked], np.int32)
+        update = self.publisher.publish(
+            log, draft, model, self._verdict(), belief, known, question, self.identities
+        )
+        if self.identities.names and (update.whole or log.length % 16 == 0):
+            successors = model.targets[: model.outlook.size, :, 0]
+            self.identities.find_names(log.steps, draft.full_trail(log.length).states, successors)
+        return update
+
+    def _verdict(self) -> Verdict:
+        if self.examiner.done:
+            return Verdict.TRAPPED if self.publisher.stranded else Verdict.DONE
+        structureless = isinstance(self.draft, Folded) and self.draft.structureless
+        return Verdict.NO_STRUCTURE if structureless else Verdict.LEARNING

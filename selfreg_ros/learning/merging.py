@@ -1,0 +1,120 @@
+"""Merge (appendix D): find a place that was charted twice, and zip the two copies together."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.jit import inline, kernel
+from selfreg_ros.learning.chart import UNSEEN, Chart, successor, tried_target
+from selfreg_ros.learning.laws import Priors
+from selfreg_ros.model.graph import mixed
+from selfreg_ros.model.hmm import NO_STATE
+
+COMPARED = 400  # pairs of states around two candidates
+ACROSS_FRAMES = 7.0  # nats, beyond the number of candidates, that make two places one
+WITHIN_FRAME = 14.0  # the same where the laws say that they are two
+MISMATCH = 12.0  # nats against, for a symbol that differs
+NOISY_MISMATCH = 6.0
+
+
+@kernel
+def find_twin(chart: Chart, priors: Priors, state: int, caution: float) -> int:
+    """Another state whose surroundings are, beyond doubt, those of this one."""
+    size, cell = chart.totals[0].size, chart.cells[state]
+    best, margin = NO_STATE, caution + np.log(size)
+    pairs, met = np.empty((COMPARED, 2), np.int64), np.full((2, 4 * COMPARED), -1, np.int64)
+    for other in range(size if cell.symbol >= 0 else 0):
+        if other != state and chart.cells[other].symbol == cell.symbol:
+            needed = WITHIN_FRAME if chart.cells[other].frame == cell.frame else ACROSS_FRAMES
+            evidence = _likeness(chart, priors, state, other, pairs, met) - needed
+            if evidence > margin:
+                best, margin = other, evidence
+    return best
+
+
+@inline
+def _first_time(met: np.ndarray, key: int, stamp: int) -> bool:
+    slot = key % met.shape[1]
+    while met[0, slot] == stamp and met[1, slot] != key:
+        slot = (slot + 1) % met.shape[1]
+    fresh = met[0, slot] != stamp
+    met[0, slot], met[1, slot] = stamp, key
+    return fresh
+
+
+@inline
+def _likeness(
+    chart: Chart, priors: Priors, state: int, other: int, pairs: np.ndarray, met: np.ndarray
+) -> float:
+    pairs[0, 0], pairs[0, 1] = state, other
+    _first_time(met, mixed(state, -1), other)
+    head, tail, evidence = 0, 1, 0.0
+    while head < tail and evidence > -0.5 * MISMATCH:
+        before = chart.cells[pairs[head, 0]].symbol
+        for action in range(chart.links.shape[1]):
+            left = successor(chart, priors, pairs[head, 0], action)
+            right = successor(chart, priors, pairs[head, 1], action)
+            if left == right or left == NO_STATE or right == NO_STATE:
+                continue
+            symbol, twin_symbol = chart.cells[left].symbol, chart.cells[right].symbol
+            if symbol < 0 or twin_symbol < 0:
+                continue
+            if symbol != twin_symbol:
+                evidence -= NOISY_MISMATCH if priors.noise > 0.0 else MISMATCH
+            elif tail < len(pairs) and _first_time(met, mixed(left, -1), other):
+                pairs[tail, 0], pairs[tail, 1] = left, right
+                tail += 1
+                # Worlds repeat themselves, so a pattern is a coincidence only the first time.
+                if _first_time(met, mixed(mixed(before, action), symbol), other):
+                    repeat = priors.rules[before, action].repeat
+                    change = (1.0 - repeat) * priors.rules[symbol, action].arrival
+                    evidence -= np.log(repeat if symbol == before else max(change, 0.05))
+        head += 1
+    return evidence
+
+
+@kernel
+def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndarray:
+    """Merge two states and all that follows from it. Returns each state's survivor."""
+    survivors = np.arange(chart.totals[0].size)
+    pending = [(np.int64(state), np.int64(twin))]
+    for first, second in pending:
+        first, second = root(survivors, first), root(survivors, second)
+        kept, gone = min(first, second), max(first, second)
+        cell, copy = chart.cells[kept], chart.cells[gone]
+        if kept == gone or (
+            cell.symbol != copy.symbol and UNSEEN not in (cell.symbol, copy.symbol)
+        ):
+            continue
+        for action in range(chart.links.shape[1]):
+            left, right = (_witnessed(chart, priors, kept, action),
+                           _witnessed(chart, priors, gone, action))  # fmt: skip
+            if left != NO_STATE and right != NO_STATE:
+                pending.append((np.int64(left), np.int64(right)))
+            link, spare = chart.links[kept, action], chart.links[gone, action]
+            back = spare.back if link.back == NO_STATE else link.back
+            if link.target == NO_STATE:
+                chart.links[kept, action] = spare
+            else:
+                link.tries, link.stalls = link.tries + spare.tries, link.stalls + spare.stalls
+            link.back = back
+        survivors[gone] = kept
+        cell.symbol, cell.votes = max(cell.symbol, copy.symbol), cell.votes + copy.votes
+    for each in range(len(survivors)):
+        survivors[each] = survivors[survivors[each]]
+    return survivors
+
+
+@inline
+def _witnessed(chart: Chart, priors: Priors, state: int, action: int) -> int:
+    target = tried_target(chart, state, action)
+    if target == NO_STATE and priors.actions[action].undoer >= 0:
+        return chart.links[state, action].back
+    return target
+
+
+@inline
+def root(parents: np.ndarray, node: int) -> int:
+    while parents[node] != node:
+        node = parents[node]
+    return node

@@ -1,0 +1,86 @@
+"""Identification among rivals: where the agent may be, and what would tell the rivals apart."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.jit import kernel, leaf
+from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance
+from selfreg_ros.learning.explanations import look_ahead, place_of
+from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.rivals import Rivals, pending_actions
+from selfreg_ros.model.hmm import NO_STATE
+
+CLOSE = np.exp(-6.0)  # weight, beside the best, at which a rival is worth steps
+ASKED = 4  # rivals looked at for a question
+PAIRS = 40  # pairs of places searched for each
+LONGEST_QUESTION = 8
+SHOWN = 16  # states in the published belief
+
+
+@kernel
+def consult(
+    chart: Chart, priors: Priors, rivals: Rivals, actions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The belief's states and weights, and the next action that separates the closest rivals."""
+    progress = rivals.progress[0]
+    depth = progress.cursor - progress.base
+    paths, heads = rivals.paths[progress.side], rivals.heads[progress.side]
+    rows, weights, count, total = np.empty(SHOWN, np.int32), np.zeros(SHOWN), 0, 0.0
+    for rival in range(progress.count):
+        state, place = paths[rival, depth - 1].state, 0
+        total += heads[rival].weight
+        while place < count and rows[place] != state:
+            place += 1
+        if place < SHOWN and state < heads[0].size:
+            rows[place], count = state, max(count, place + 1)
+            weights[place] += heads[rival].weight
+    question, worth, asked = np.zeros(0, np.int32), 0.0, 0
+    actions = pending_actions(actions, progress.base, depth)
+    for rival in range(1, progress.count):
+        share = heads[rival].weight / heads[0].weight
+        if share > max(CLOSE, worth) and heads[rival].key != heads[0].key and asked < ASKED:
+            asked += 1
+            best, other = paths[0, :depth], paths[rival, :depth]
+            action, length = _separate(chart, priors, best, other, actions)
+            if length > 0 and share / length > worth:
+                question, worth = np.full(1, action, np.int32), share / length
+    return rows[:count].copy(), weights[:count] / total, question
+
+
+@kernel
+def _separate(
+    chart: Chart, priors: Priors, one: np.ndarray, other: np.ndarray, actions: np.ndarray
+) -> tuple[int, int]:
+    """The first action and the length of the shortest word on which two rivals disagree."""
+    pairs = np.empty((PAIRS, 4), np.int64)  # two states, the first action, the length
+    pairs[0] = np.int64(one[-1].state), np.int64(other[-1].state), -1, 0
+    head, tail = 0, 1
+    while head < tail and pairs[head, 3] < LONGEST_QUESTION:
+        for action in range(len(priors.actions)):
+            left, left_symbol = _expect(chart, priors, one, actions, pairs[head, 0], action)
+            right, right_symbol = _expect(chart, priors, other, actions, pairs[head, 1], action)
+            if left == NO_STATE or right == NO_STATE:
+                continue
+            first, length = pairs[head, 2] if head else action, pairs[head, 3] + 1
+            if left_symbol != right_symbol and left_symbol != RANDOM and right_symbol != RANDOM:
+                return first, length
+            seen = tail == PAIRS
+            for i in range(tail):
+                seen |= pairs[i, 0] == left and pairs[i, 1] == right
+            if not seen:
+                pairs[tail] = left, right, first, length
+                tail += 1
+        head += 1
+    return -1, 0
+
+
+@leaf
+def _expect(
+    chart: Chart, priors: Priors, path: np.ndarray, actions: np.ndarray, state: int, action: int
+) -> tuple[int, int]:
+    place = place_of(chart, path, state)
+    target, pointer = look_ahead(chart, priors, path, actions, place, action)
+    if target == NO_STATE:
+        target = state if blocked_chance(priors, place[1], action) > 0.5 else pointer
+    return (NO_STATE, 0) if target == NO_STATE else place_of(chart, path, target)[:2]

@@ -1,0 +1,183 @@
+"""Explore when known, identify when unknown (section 2.3.3), and go where the user asks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from selfreg_ros.config import AgentConfig
+from selfreg_ros.model.hmm import NO_STATE
+from selfreg_ros.model.messages import Update
+from selfreg_ros.model.model import Model
+from selfreg_ros.model.rows import EXPLORE, SETTLED
+from selfreg_ros.model.separation import separating_word
+from selfreg_ros.planning.goals import GoalStatus
+from selfreg_ros.planning.identification import identify
+from selfreg_ros.planning.search import Route, Search
+
+Strategy = Callable[[Model, np.random.Generator], int]
+
+ARRIVED = 0.995  # belief in the goal state at which it counts as reached
+PATIENCE = 24  # steps of identification after which a random action breaks any cycle
+
+
+class Planner:
+    _when_known: Strategy | None = None
+    _when_unknown: Strategy | None = None
+
+    def __init__(
+        self,
+        n_actions: int,
+        seed: int = 0,
+        config: AgentConfig | None = None,
+        *,
+        model: Model | None = None,
+    ) -> None:
+        self.model = model or Model(n_actions)
+        self.config = config or AgentConfig()
+        self.rng = np.random.default_rng(seed)
+        self.goal = GoalStatus()
+        self.route: Route = []
+        self.word: list[int] = []  # actions promised to a test, the first one last
+        self.lost_for = 0
+        self.home = NO_STATE  # the id of the state at which a finished agent rests
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search()
+
+    def plug_in(self, when_known: Strategy | None, when_unknown: Strategy | None) -> None:
+        """Replace exploration, identification or both. A file does not keep them."""
+        self._when_known, self._when_unknown = when_known, when_unknown
+
+    def apply(self, update: Update) -> None:
+        self.model.apply(update)
+        if update.whole or not self._route_holds():
+            self.route = []
+        if len(update.question):
+            self.word = update.question[::-1].tolist()
+        if self.goal.state == "active":
+            self._follow_goal()
+
+    def choose(self) -> int:
+        model = self.model
+        self.lost_for = 0 if model.known else self.lost_for + 1
+        if self.goal.state == "active":
+            self.goal = self.goal._replace(steps_taken=self.goal.steps_taken + 1)
+            if self.route and self.goal.steps_left > 0:
+                self.word = []
+                return self.route.pop()[1]
+        if not model.known and self._when_unknown:
+            return self._when_unknown(model, self.rng)
+        if model.known and self._when_known:
+            return self._when_known(model, self.rng)
+        if self.word:
+            return self.word.pop()
+        if not model.known:
+            return identify(model, self.rng) if self.lost_for % PATIENCE else self._any_action()
+        if self.resting or self.goal.state == "active" and self.goal.steps_left == 0:
+            return self._stay()
+        self.home = NO_STATE
+        return self._explore()
+
+    @property
+    def resting(self) -> bool:
+        """Whether there is no reason to move."""
+        model = self.model
+        idle = self.goal.state != "active" and not self.config.patrol
+        return model.done and model.known and idle
+
+    def go_to(self, state_id: int) -> GoalStatus:
+        self.goal, self.route = GoalStatus("active", state_id), []
+        self._follow_goal()
+        return self.goal
+
+    def cancel_goal(self) -> None:
+        if self.goal.state == "active":
+            self.goal, self.route = self.goal._replace(state="cancelled"), []
+            self.home = NO_STATE
+
+    def plan(self) -> list[int]:
+        """The ids of the states that the agent means to pass."""
+        rows = [row for row, _ in reversed(self.route)]
+        if self.route:
+            rows.append(self.model.targets[(*self.route[0], 0)])
+        return [self.model.id_of(row) for row in rows if row != NO_STATE]
+
+    def _route_holds(self) -> bool:
+        if not (self.route and self.model.known and self.route[-1][0] == self.model.row):
+            return False
+        return self.route[0][0] < self.model.outlook.size
+
+    def _follow_goal(self) -> None:
+        model, goal = self.model, self.goal
+        target = model.row_of(goal.target)
+        if self.route and model.targets[(*self.route[0], 0)] != target:
+            self.route = []
+        if target == NO_STATE:
+            self.goal = goal._replace(state="unknown", steps_left=-1)
+        elif not model.known:
+            self.goal = goal._replace(steps_left=-1)
+        elif model.row == target:
+            arrived = model.belief.weights[0] >= ARRIVED
+            self.goal = goal._replace(state="reached" if arrived else "active", steps_left=0)
+            self.route, self.home = [], goal.target
+        else:
+            self.route = self.route or self._search.to_state(model, target)
+            # Without a route, an open end may still lead there.
+            hope = self.route or self._open_end(EXPLORE)
+            state = "active" if hope else "unreachable"
+            self.goal = goal._replace(state=state, steps_left=len(self.route) or -1)
+
+    def _open_end(self, need: int) -> bool:
+        route = self._search.to_open_end(self.model)
+        return bool(route) and self.model.edges[tuple(route[0])]["need"] <= need
+
+    def _explore(self) -> int:
+        model = self.model
+        if not self.route or (
+            model.edges[tuple(self.route[0])]["need"] == SETTLED and not model.done
+        ):
+            self.route = self._search.to_open_end(model)
+        if not self.route and model.done:
+            self.route = self._patrol()
+        if not self.route:
+            return self._test_action()
+        row, action = self.route.pop()
+        if self.goal.state == "active":
+            self.route = []  # it does not lead to the goal
+        if not self.route:
+            target, *_, lookalike = model.edges[row, action].item()
+            if lookalike != NO_STATE:
+                word = separating_word(model.symbols, model.targets, target, lookalike)
+                self.word = word[::-1].tolist()
+        return action
+
+    def _patrol(self) -> Route:
+        """To the least tried transition, so that every one is watched in turn."""
+        model = self.model
+        tries = model.edges["tries"][: model.outlook.size]
+        tries = np.where(model.reachable()[:, None], tries, np.iinfo(tries.dtype).max)
+        row, action = divmod(
+            int(self.rng.choice(np.flatnonzero(tries == tries.min()))), tries.shape[1]
+        )
+        return [[row, action], *(self._search.to_state(model, row) if row != model.row else [])]
+
+    def _test_action(self) -> int:
+        """A letter of a random test word, drawn so that rarely tried transitions come up."""
+        odds = 1.0 / (1.0 + self.model.edges["tries"][self.model.row]) ** 2
+        return int(np.searchsorted(odds.cumsum(), self.rng.random() * odds.sum()))
+
+    def _any_action(self) -> int:
+        return int(self.rng.integers(self.model.n_actions))
+
+    def _stay(self) -> int:
+        """An action without effect or, failing that, the shortest way round to here."""
+        model = self.model
+        if self.home != model.id_of(model.row) and model.row_of(self.home) == NO_STATE:
+            self.home = model.id_of(model.row)
+        home = model.row if self.home == model.id_of(model.row) else model.row_of(self.home)
+        route = self._search.to_state(model, home)
+        return route[-1][1] if route else self._any_action()

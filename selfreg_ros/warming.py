@@ -1,0 +1,46 @@
+"""Compile or load every kernel ahead of time, so that no step of a run has to."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+
+from selfreg_ros.estimation.estimator import Estimator
+from selfreg_ros.learning.charted import Charted
+from selfreg_ros.learning.geometry import Geometry
+from selfreg_ros.learning.laws import Laws
+from selfreg_ros.learning.learner import Learner
+from selfreg_ros.model.baum_welch import expected_counts
+from selfreg_ros.model.hmm import NO_ACTION
+from selfreg_ros.model.separation import separating_word
+from selfreg_ros.model.viterbi import viterbi
+from selfreg_ros.planning.identification import identify
+from selfreg_ros.planning.search import Search
+
+
+@cache
+def warm_up() -> None:
+    """Walk to and fro in a corridor of three cells, and run each kind of update on that."""
+    learner = Learner(2)
+    model, log, action = learner.model, learner.log, NO_ACTION
+    estimator = Estimator(2, model=model)
+    for time in range(16):
+        symbol = (0, 1, 2, 1)[time % 4]
+        learner.learn(action, symbol, estimator.estimate(action, symbol))
+        action = time // 2 % 2
+    identify(model, np.random.default_rng(0))
+    Search().to_state(model, 0)
+    separating_word(model.symbols, model.targets, 0, 0)
+    viterbi(model.hmm(), *log.steps)
+    expected_counts(model.hmm(), *log.steps)
+    draft = Charted(Laws(2, Geometry(1, (0, 0), (((0, 0), (0, 1)),))), log, 4)
+    draft.advance(log, log.length)
+    draft.cost(log, np.arange(log.length), log.steps.surprisals())
+    draft.whereabouts(log, estimator.estimate(action, 0))
+    draft.merge(log, 0, 0)
+    draft.merge_all(log, 0.0)
+    draft.chart.cells["trouble"] = np.iinfo(np.int16).max
+    draft.relearn_trouble(log)
+    learner.examiner.plan_runs(learner.draft, model)
+    model.reachable()
