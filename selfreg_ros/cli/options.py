@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from selfreg_ros.worlds import Environment
 
-FIGURE_ENDINGS = (".png", ".svg", ".pdf")
-
 Number = TypeVar("Number", int, float)
 
 
@@ -36,10 +34,18 @@ share = _bounded(float, 0, 1, "a share from 0 to 1")
 metres = _bounded(float, 1e-6, 1e6, "a length in metres")
 
 
-def figure_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in FIGURE_ENDINGS:
-        raise argparse.ArgumentTypeError(f"{text!r} must end in {', '.join(FIGURE_ENDINGS)}")
-    return Path(text)
+def ending_in(*endings: str) -> Callable[[str], Path]:
+    """Asking for the ending keeps a slip of the hand from replacing a file of another kind."""
+
+    def parse(text: str) -> Path:
+        if Path(text).suffix.lower() not in endings:
+            raise argparse.ArgumentTypeError(f"{text!r} must end in {' or '.join(endings)}")
+        return Path(text)
+
+    return parse
+
+
+figure_path = ending_in(".png", ".svg", ".pdf")
 
 
 def add_world_options(parser: argparse.ArgumentParser) -> None:

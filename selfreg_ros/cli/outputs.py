@@ -67,11 +67,13 @@ def write_outputs(
     if args.matrices:
         from selfreg_ros.report.export import write_matrices
 
-        write_matrices(args.matrices, agent.graph())
+        write_matrices(args.matrices, agent.graph(unreachable=True))
     if args.picture:
         from selfreg_ros.report.picture import save_picture
+        from selfreg_ros.report.placement import learned_places
 
-        save_picture(args.picture, agent.graph(), world=world, layout=agent.layout(), title=title)
+        graph = agent.graph(unreachable=True)
+        save_picture(args.picture, graph, world=world, layout=learned_places(agent), title=title)
     if args.report:
         write_report()
     if (written := _requested(args)) and not getattr(args, "json", False):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,8 +11,12 @@ from selfreg_ros.worlds.equivalence import Matcher, Tables
 from selfreg_ros.worlds.grid import OFFSETS
 from selfreg_ros.worlds.world import World, transition_matrix
 
+if TYPE_CHECKING:
+    from selfreg_ros import Agent
+
 N_PIVOTS = 32  # distances to this many states fix a flat layout well, at linear cost
 N_ANCHORS = 5  # learned states that are tried as the point where graph and world are pinned
+N_PIECES = 4  # pinned one after another, since a shut door or a gap can divide the graph
 MAX_TRIES = 200_000  # states visited in search of that point; bounds the time on an open floor
 HEADING_OFFSET = 0.25  # cells; a robot's four states sit on the sides of their cell
 CROWD_RADIUS = 0.2  # cells; states in one place form a ring that stays clear of the next
@@ -44,6 +49,18 @@ def free_layout(successors: np.ndarray) -> np.ndarray:
     return places * max(1 / lengths.mean(), room_for_all)
 
 
+def learned_places(agent: Agent) -> np.ndarray | None:
+    """(states, 2) for the rows of the whole graph, from the learned laws; None without such."""
+    if (layout := agent.layout()) is None:
+        return None
+    graph = agent.graph(unreachable=True)
+    places = np.full((len(graph.ids), 2), np.nan)
+    places[np.isin(graph.ids, agent.graph().ids)] = layout
+    if len(layout) and np.ptp(layout[:, 1]) > np.ptp(layout[:, 0]):
+        places = places[:, ::-1] * (1, -1)  # the laws know no north, and screens are wide
+    return beside_neighbours(places, *_links(graph))
+
+
 def world_places(world: World) -> np.ndarray | None:
     """(world states, 2) true positions, with a robot's headings drawn apart."""
     positions = world.positions
@@ -59,27 +76,30 @@ def true_places(graph: Tables, world: World) -> np.ndarray | None:
         return None
     twins = true_states(graph, world)
     known = np.where(twins[:, None] >= 0, places[twins], np.nan)
-    sources, actions = np.nonzero(graph.successors >= 0)
-    return spread(beside_neighbours(known, sources, graph.successors[sources, actions]))
+    return spread(beside_neighbours(known, *_links(graph)))
 
 
 def true_states(graph: Tables, world: World) -> np.ndarray:
     """(states,) the state of the world that each row stands for, or -1 where none is seen to."""
     twins = np.full(len(graph.symbols), -1)
     if (rows := Matcher(world).match(graph, spare_states=True)) is not None:
-        twins[rows] = np.arange(world.n_states)
+        twins[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
+    if (twins >= 0).all():
         return twins
     tables = [array.tolist() for t in (graph, world) for array in (t.symbols, t.successors)]
     _, kind, counts = np.unique(graph.symbols, return_inverse=True, return_counts=True)
-    best: dict[int, int] = {}
-    tries = 0
-    for row in np.argsort(counts[kind], kind="stable")[:N_ANCHORS].tolist():
-        for state in np.flatnonzero(world.symbols == graph.symbols[row]).tolist():
-            if tries < MAX_TRIES:
-                paired = _walk_in_step(row, state, *tables)
-                tries += len(paired)
-                best = max(best, paired, key=len)
-    twins[list(best)] = list(best.values())
+    rarest_first = np.argsort(counts[kind], kind="stable")
+    for _ in range(N_PIECES):
+        best: dict[int, int] = {}
+        tries = 0
+        for row in rarest_first[twins[rarest_first] < 0][:N_ANCHORS].tolist():
+            for state in np.flatnonzero(world.symbols == graph.symbols[row]).tolist():
+                if tries < MAX_TRIES:
+                    paired = _walk_in_step(row, state, *tables)
+                    tries += len(paired)
+                    best = max(best, paired, key=len)
+        fresh = [row for row in best if twins[row] < 0]
+        twins[fresh] = [best[row] for row in fresh]
     return twins
 
 
@@ -109,6 +129,11 @@ def spread(places: np.ndarray) -> np.ndarray:
     angle = rank * np.pi * (3 - np.sqrt(5))  # the golden angle keeps any number of them apart
     ring = np.stack([np.cos(angle), np.sin(angle)], axis=1)
     return places + CROWD_RADIUS * ring * (rank > 0)[:, None]
+
+
+def _links(graph: Tables) -> tuple[np.ndarray, np.ndarray]:
+    sources, actions = np.nonzero(graph.successors >= 0)
+    return sources, graph.successors[sources, actions]
 
 
 def _walk_in_step(
