@@ -1,5 +1,6 @@
 """The `observation` and `action` topics: `[episode, step, symbol, further integers...]`."""
 
+import json
 import secrets
 from array import array
 from collections import deque
@@ -7,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from std_msgs.msg import Int32MultiArray
+from std_msgs.msg import Int32MultiArray, String
 
 from selfreg_ros.nodes.base import BaseNode
 
@@ -117,3 +118,17 @@ def subscribe_observations(node: BaseNode, callback: Callable[[Message], None]) 
             node.drop(OBSERVATION, cause)
 
     subscribe(node, OBSERVATION, filter_repeats)
+
+
+def subscribe_names(node: BaseNode, callback: Callable[[dict[str, int]], None]) -> None:
+    """The learner's `names` topic: a JSON object of names and state ids."""
+
+    def parse(message: String) -> None:
+        try:
+            names = {name: int(state) for name, state in dict(json.loads(message.data)).items()}
+        except (TypeError, ValueError, OverflowError) as error:
+            node.drop("names", error)
+        else:
+            callback(names)
+
+    node.create_subscription(String, "names", parse, latched())

@@ -1,6 +1,5 @@
 """selfreg_display: RViz markers and clicked goals, in a process that no step waits for."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +10,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from selfreg_ros.nodes import markers
 from selfreg_ros.nodes.base import TICK, BaseNode, run
-from selfreg_ros.nodes.contract import latched
+from selfreg_ros.nodes.contract import latched, subscribe_names
 from selfreg_ros.nodes.tables import Chart, from_message
 from selfreg_ros.report.placement import beside_neighbours, free_layout, spread, true_states
 from selfreg_ros.worlds import World
@@ -63,6 +62,7 @@ class DisplayNode(BaseNode):
         self._goals = self.create_publisher(String, "goal", 10)
         self.create_subscription(PoseStamped, "goal_pose", lambda m: self._go(m.pose.position), 10)
         self.create_subscription(PointStamped, "clicked_point", lambda m: self._go(m.point), 10)
+        subscribe_names(self, self._on_names)
         self.every(TICK, self._listen_while_watched)
         self.while_heard(self._graph_markers, TICK, self._draw_graph)
         self.while_heard(self._live_markers, TICK, self._draw_agent)
@@ -78,7 +78,6 @@ class DisplayNode(BaseNode):
             self._feed("true_graph", Float64MultiArray, self._on_truth)
             self._feed("belief", Float64MultiArray, self._on_belief)
             self._feed("plan", Int32MultiArray, self._on_plan)
-            self._feed("names", String, self._on_names)
         while self._feeds and not watched:
             self.destroy_subscription(self._feeds.pop())
 
@@ -86,7 +85,7 @@ class DisplayNode(BaseNode):
         def receive(message: Any) -> None:
             try:
                 callback(message)
-            except (TypeError, ValueError) as error:
+            except ValueError as error:
                 self.drop(topic, error)
 
         self._feeds.append(self.create_subscription(kind, topic, receive, latched()))
@@ -103,8 +102,8 @@ class DisplayNode(BaseNode):
     def _on_plan(self, message: Int32MultiArray) -> None:
         self._plan = list(message.data)
 
-    def _on_names(self, message: String) -> None:
-        self._names = {name: int(state) for name, state in dict(json.loads(message.data)).items()}
+    def _on_names(self, names: dict[str, int]) -> None:
+        self._names = names
 
     def _draw_graph(self) -> None:
         if self._stale and self._chart is not None and len(self._chart.ids):

@@ -33,7 +33,7 @@ class Chart(NamedTuple):
     ids: np.ndarray
     symbols: np.ndarray
     provisional: np.ndarray
-    open_ends: np.ndarray  # the number of actions never tried there
+    open_ends: np.ndarray  # the number of actions that lead nobody knows where
     places: np.ndarray  # (states, 2); NaN where unknown
     successors: np.ndarray  # (states, actions) row numbers, or -1
 

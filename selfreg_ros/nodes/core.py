@@ -1,0 +1,61 @@
+"""What the estimator, learner and planner nodes share."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from std_msgs.msg import Int32
+
+from selfreg_ros.config import AgentConfig
+from selfreg_ros.nodes.base import BaseNode
+from selfreg_ros.nodes.contract import N_ACTIONS, latched
+from selfreg_ros.nodes.parameters import declare_config
+from selfreg_ros.warming import warm_up
+
+
+@dataclass(frozen=True)
+class Identity:
+    n_actions: int = field(
+        default=0, metadata={"help": "Number of actions; 0 to wait for its topic.", "min": 0}
+    )
+    seed: int = field(default=0, metadata={"help": "Seed of the agent's choices.", "min": 0})
+
+
+class AgentNode(BaseNode):
+    """Declare any further parameters, then call `prepare`."""
+
+    event_driven = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        identity = declare_config(self, Identity)
+        self.n_actions, self.seed = identity.n_actions, identity.seed
+        self.config = declare_config(self, AgentConfig)
+
+    def prepare(self) -> None:
+        """Compile, so that no step waits for it, and find out the number of actions."""
+
+        def receive(message: Int32) -> None:
+            if message.data > 0:
+                self.n_actions = message.data
+            else:
+                self.drop(N_ACTIONS, f"{message.data} is not positive")
+
+        warm_up()
+        if not self.n_actions:
+            subscription = self.create_subscription(Int32, N_ACTIONS, receive, latched())
+            self.wait_until(lambda: self.n_actions, "the world, or the parameter n_actions")
+            self.destroy_subscription(subscription)
+
+
+class Readout:
+    """A latched topic with one `data` field, published when its value changes."""
+
+    def __init__(self, node: BaseNode, topic: str, kind: type, depth: int = 1) -> None:
+        self.publisher = node.create_publisher(kind, topic, latched(depth))
+        self._kind = kind
+        self._value: Any = None
+
+    def show(self, value: Any, *, even_unchanged: bool = False) -> None:
+        if even_unchanged or value != self._value:
+            self._value = value
+            self.publisher.publish(self._kind(data=value))
