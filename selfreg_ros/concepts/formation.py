@@ -14,20 +14,39 @@ from selfreg_ros.worlds.percept import MAX_LOOKS
 
 PLACE, MOTION, OBJECT = "place", "motion", "object"
 TALLEST_BAR = 6  # of a place histogram: sets how much a place weighs against one motion or look
+POOLING_STEPS = 14  # of a random walk: about enough to cross a room
 LIKELY_OBJECT = 0.25  # relative to the likeliest; after a few meals each kind may be a concept
-SWEEPS = 40  # the seeded start is already close
+SWEEPS = 20  # the seeded start is already close
 
 
 def place_histograms(experience: Experience) -> np.ndarray:
-    """(cells, reference points). A cell's neighbours count too, so a doorway joins its own room."""
-    own = normalised(np.array([cell.closeness for cell in experience.cells], float))
-    pooled = own.copy()
-    for number, cell in enumerate(experience.cells):
-        for motion in experience.moving:
-            pooled[number] += own[
-                number if cell.successors[motion] == NONE else cell.successors[motion]
-            ]
-    return np.rint(TALLEST_BAR * pooled / pooled.max(axis=1, keepdims=True))
+    """(cells, reference points): what is closer than usual, around a cell on its side of any door."""
+    pooled = normalised(np.array([cell.closeness for cell in experience.cells], float))
+    neighbours = _neighbours_short_of_doorways(experience)
+    for _ in range(POOLING_STEPS):
+        pooled = pooled[neighbours].mean(axis=1)
+    contrast = (pooled - pooled.mean(axis=0)).clip(0) + 1e-12
+    return np.rint(TALLEST_BAR * contrast / contrast.max(axis=1, keepdims=True))
+
+
+def _neighbours_short_of_doorways(experience: Experience) -> np.ndarray:
+    """(cells, k): each cell and its neighbours, padded with itself.
+
+    On open floor there is a way round each step in three others. A doorway is a step that leads
+    off open floor and has no such way round.
+    """
+    beside: list[set[int]] = [set() for _ in experience.cells]
+    for motion, cell in experience.moves:
+        after = experience.cells[cell].successors[motion]
+        beside[cell].add(after)
+        beside[after].add(cell)
+    floor = [
+        {b for b in around if any(beside[c] & beside[b] - {a} for c in around - {b})}
+        for a, around in enumerate(beside)
+    ]
+    kept = [floor[a] or {b for b in around if not floor[b]} for a, around in enumerate(beside)]
+    width = 1 + max(map(len, beside))
+    return np.array([sorted(cells) + [a] * (width - len(cells)) for a, cells in enumerate(kept)])
 
 
 def documents(experience: Experience) -> dict[str, np.ndarray]:
@@ -53,10 +72,9 @@ class Concepts:
     def __init__(self, experience: Experience, seed: int) -> None:
         self.model = MultilayerLDA(n_sweeps=SWEEPS, random_state=seed).fit(documents(experience))
         links, widths = self.model.links_, self.model.widths_
-        self.place_mixes = self._recognise(PLACE, place_histograms(experience))
-        self.places: list[int] = self.place_mixes.argmax(axis=1).tolist()
-        self.motions = self._recognise(MOTION, np.eye(widths[MOTION])).argmax(axis=1)
-        seen = self._recognise(OBJECT, np.eye(widths[OBJECT])).argmax(axis=1).tolist()
+        self.places: list[int] = self._recognise(PLACE, place_histograms(experience)).tolist()
+        self.motions = self._recognise(MOTION, np.eye(widths[MOTION]))
+        seen = self._recognise(OBJECT, np.eye(widths[OBJECT])).tolist()
         # An object too new to have a concept counts as the usual sight, which is nothing.
         usual = int(np.bincount([seen[look] for look in experience.moves.values()]).argmax())
         self.objects: list[int] = seen + [usual] * (MAX_LOOKS - len(seen))
@@ -102,4 +120,4 @@ class Concepts:
         return Lexicon([text for _, text in described], about)
 
     def _recognise(self, layer: str, counts: np.ndarray) -> np.ndarray:
-        return self.model.transform_lower({layer: counts})[layer]
+        return self.model.transform_lower({layer: counts})[layer].argmax(axis=1)

@@ -11,8 +11,6 @@ from selfreg_ros.concepts.formation import Concepts
 # Each round of a search covers the places that are this likely, relative to the likeliest. A look
 # can miss, so an area is gone over more than once.
 SEARCH_ROUNDS = (0.6, 0.6, 0.15, 0.0, 0.0)
-# A place is reached in a cell that is this surely part of it; a doorway may be the next room's.
-INSIDE = 0.7
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,8 @@ class Goal:
     places: frozenset[int] = frozenset()
     objects: frozenset[int] = frozenset()
     motion: int = NONE  # a motion concept
+    place_words: tuple[str, ...] = ()  # what the command called the places
+    elsewhere: frozenset[int] = frozenset()  # their cells that go by another name
 
 
 class Pursuit:
@@ -48,8 +48,8 @@ class Pursuit:
         goal = self.goal
         if goal.motion == NONE:
             return self._is_target(here) and (not goal.objects or self._in_sight(here))
-        in_place = not goal.places or self.concepts.place(here) in goal.places
-        return in_place and meal is not None and self.concepts.motions[meal.motion] == goal.motion
+        is_deed = meal is not None and self.concepts.motions[meal.motion] == goal.motion
+        return is_deed and self._in_place(here)
 
     def is_on_track(self, here: int) -> bool:
         return here == self._expected
@@ -75,23 +75,26 @@ class Pursuit:
     def _in_sight(self, here: int) -> bool:
         return self.concepts.objects[self.experience.cells[here].looks[-1]] in self.goal.objects
 
+    def _in_place(self, cell: int) -> bool:
+        goal = self.goal
+        return not goal.places or (
+            self.concepts.place(cell) in goal.places and cell not in goal.elsewhere
+        )
+
     def _is_target(self, cell: int) -> bool:
         goal, concepts = self.goal, self.concepts
         place = concepts.place(cell)
-        if place == NONE or cell in self._tried or (goal.places and place not in goal.places):
+        if place == NONE or cell in self._tried or not self._in_place(cell):
             return False
-        if cell in self._larder:
+        if cell in self._larder or not goal.objects:
             return True
-        if goal.objects:
-            return concepts.voted_object(self.experience.cells[cell].looks) in goal.objects
-        shares = concepts.place_mixes[:, place]
-        return bool(shares[cell] >= INSIDE * shares.max())
+        return concepts.voted_object(self.experience.cells[cell].looks) in goal.objects
 
     def _search_area(self) -> set[int]:
         """The places asked for, or else those where the mMLDA expects such objects."""
         goal, concepts = self.goal, self.concepts
         if goal.places or not goal.objects:
-            return {cell for cell, place in enumerate(concepts.places) if place in goal.places}
+            return set(filter(self._in_place, range(len(concepts.places))))
         chances = concepts.place_chances(goal.objects)
         likely = chances >= SEARCH_ROUNDS[self._round] * chances.max()
         area = set(np.flatnonzero(likely[concepts.places]).tolist())

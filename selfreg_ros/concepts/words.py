@@ -15,7 +15,7 @@ from selfreg_ros.errors import InputError
 # The G statistic from which a word's link to a concept is believed: by chance, 1 in 100,000.
 SIGNIFICANT = 20.0
 # A word also names a layer's other concepts where it is said this often, relative to its best.
-SHARED_RATE = 0.7
+SHARED_RATE = 0.3
 # A word without meaning is skipped only if it comes in this share of all descriptions. A rarer
 # one may be a name that has not been learned yet, and to skip it would change the command.
 FILLER_SHARE = 0.1
@@ -64,7 +64,7 @@ class Lexicon:
             for word, row in index.items():
                 best, rival = evidence[row].argmax(), self.meanings.get(word)
                 if evidence[row, best] > (rival.evidence if rival else SIGNIFICANT):
-                    named = (rates[row] >= SHARED_RATE * rates[row, best]) & (evidence[row] > 0)
+                    named = rates[row] >= SHARED_RATE * rates[row, best]
                     named_set = frozenset(np.flatnonzero(named).tolist())
                     self.meanings[word] = Meaning(layer, named_set, float(evidence[row, best]))
         common = (word for word, row in index.items() if times[row] >= FILLER_SHARE * total)

@@ -27,7 +27,7 @@ from selfreg_ros.worlds.world import distances_from
 ONLINE_LIFE, BATCH_LIFE = 40, 200  # steps for each cell; Q-learning alone is slow to see it all
 SCORED_STEPS = 1000  # after the life, for the concepts
 STARTS = 5  # for each need and command
-FOOD_MOVES = 5
+FOOD_MOVES = 25
 GIVE_UP = 300  # steps after which a task counts as failed
 Q_GIVE_UP = 20_000
 # The best of a sweep over rate, discount, epsilon and initial value, for these two tests.

@@ -144,7 +144,7 @@ def test_in_batch_mode_q_learning_gathers_the_experience():
 
 
 def test_a_saved_life_loads_whole_and_refuses_another_home(raised, tmp_path):
-    agent, home = raised
+    agent, _ = raised
     agent.save(tmp_path / "life")
     loaded = ConceptAgent.load(tmp_path / "life", seed=1)
     assert loaded.concepts.places == agent.concepts.places
@@ -181,3 +181,26 @@ def test_a_rare_word_without_meaning_is_not_skipped():
     assert lexicon.parse("the dining room", {}) == {"place": {1}}
     with pytest.raises(InputError, match="heard 'attic'"):
         lexicon.parse("attic hall", {})
+
+
+def test_words_tell_apart_two_areas_of_one_open_room(tmp_path):
+    drawing = """
+        +---+---+---+---+---+---+---+---+
+        | Dk          n | h         | l |
+        +   +   +   +   +   +   +   +   +
+        |               :           :   |
+        +   +   +   +   +   +   +   +   +
+        |             F |           |   |
+        +---+---+---+---+---+---+---+---+
+        k = kitchen
+        n = dining room
+        h = hall
+        l = laundry room
+        F = food
+        D = drink
+    """
+    (tmp_path / "open.txt").write_text(drawing)
+    agent, home = ConceptAgent(6), Home(load_home(tmp_path / "open.txt"))
+    live(agent, home, 2000)
+    assert serve(agent, home, Task(NOTHING, "kitchen"), 12) == (3, True)
+    assert serve(agent, home, Task(NOTHING, "dining room"), 8)[1]
