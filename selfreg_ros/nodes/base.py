@@ -22,8 +22,8 @@ from selfreg_ros.nodes.processes import BAD_INPUT_EXIT
 
 # Seconds. Bounds the delay of a stop signal, of a retry and of the readable topics.
 TICK = 0.1
-# Seconds of standstill before a node says whom it waits for, and between reminders.
-PATIENCE, REMINDER = 3.0, 30.0
+# Seconds of standstill before a node says whom it waits for. Each reminder waits longer.
+PATIENCE, BACK_OFF = 3.0, 10
 # The share of a node's time that each throttled display job may take.
 DISPLAY_SHARE = 0.02
 
@@ -39,7 +39,7 @@ class BaseNode(Node):
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._awaited: str | None = None
         self._awaited_at_start: str | None = None
-        self._complain_at = 0.0
+        self._awaited_since, self._patience = 0.0, PATIENCE
         self.every(TICK, self._say_who_is_awaited)
 
     def every(self, seconds: float, callback: Callable[[], Any]) -> Timer:
@@ -83,9 +83,9 @@ class BaseNode(Node):
     def _say_who_is_awaited(self) -> None:
         awaited, now = self._awaited_at_start or self.waiting_for(), time.monotonic()
         if awaited != self._awaited:
-            self._awaited, self._complain_at = awaited, now + PATIENCE
-        elif awaited and now >= self._complain_at:
-            self._complain_at = now + REMINDER
+            self._awaited, self._awaited_since, self._patience = awaited, now, PATIENCE
+        elif awaited and now >= self._awaited_since + self._patience:
+            self._patience *= BACK_OFF
             self.get_logger().info(f"waiting for {awaited}")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler
 from launch.event_handlers import OnProcessExit
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -77,9 +77,9 @@ class Launch:
             respawn_delay=RESPAWN_DELAY,
         )
 
-        def stop_on_bad_input(event: Any, _: LaunchContext) -> Action | None:
-            refused = event.returncode == BAD_INPUT_EXIT
-            return Shutdown(reason=f"{executable} refused its input") if refused else None
+        def stop_on_bad_input(event: Any, _: LaunchContext) -> None:
+            if event.returncode == BAD_INPUT_EXIT:  # an exception, so that launch itself fails
+                raise InputError(f"{executable} refused its input")
 
         handler = OnProcessExit(target_action=node, on_exit=stop_on_bad_input)
         return [RegisterEventHandler(handler), node]
