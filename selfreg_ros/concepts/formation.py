@@ -20,7 +20,7 @@ SWEEPS = 20  # the seeded start is already close
 
 
 def place_histograms(experience: Experience) -> np.ndarray:
-    """(cells, reference points): what is closer than usual, around a cell on its side of any door."""
+    """(cells, reference points): what is closer than usual around a cell, short of any door."""
     pooled = normalised(np.array([cell.closeness for cell in experience.cells], float))
     neighbours = _neighbours_short_of_doorways(experience)
     for _ in range(POOLING_STEPS):
