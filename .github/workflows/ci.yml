@@ -39,7 +39,7 @@ jobs:
           rosdep install -y --from-paths src --ignore-src --rosdistro jazzy
           python3 -m venv --system-site-packages /opt/venv
           /opt/venv/bin/pip install -c src/selfreg_ros/config/constraints-ros.txt \
-            numba gymnasium hypothesis pytest-timeout rosbags ir-sim
+            numba gymnasium hypothesis ir-sim minigrid playwright pytest-timeout rosbags
       - name: Build and test
         run: |
           source /opt/ros/jazzy/setup.bash

@@ -32,7 +32,7 @@ class LearnerNode(AgentNode):
         self.prepare()
         self._id, self._serial, self._stamp = fresh_number(), 0, NO_STAMP
         self._journal = Journal(self._file.path) if self._file.path else None
-        self._unsaved = False
+        self._unsaved = self._mid_step = False
         self._edits = 0  # of anything that the file holds
         try:
             self._restore()
@@ -57,9 +57,10 @@ class LearnerNode(AgentNode):
         return None if self._serial else "selfreg_estimator: no estimate yet"
 
     def close(self) -> None:
-        self._file.save_if_changed()
+        if not self._mid_step:  # a step that raised may have left the model half changed
+            self._file.save_if_changed()
         if self._journal:
-            self._journal.close(remove=not self._unsaved)
+            self._journal.close(remove=not (self._unsaved or self._mid_step))
 
     def _restore(self) -> None:
         """Load the model file, then learn again the steps that came after its last save."""
@@ -105,7 +106,9 @@ class LearnerNode(AgentNode):
             return
         if learner != self._id or serial != self._serial:  # a repeat, or meant for a predecessor
             return
+        self._mid_step = True
         update = self._learner.learn(action, symbol, estimate)
+        self._mid_step = False
         self._serial, self._stamp = serial + 1, (episode, step)
         self._edits += 1
         if self._journal:

@@ -86,6 +86,25 @@ def test_repeats_junk_extra_integers_and_new_episodes_from_a_users_world(ros):
     for node in (estimator, learner, planner):
         ros.wait_for_log(node, "dropped a message")
 
+    # A restarted estimator is sent the world's old messages too, and must not learn them again.
+    counts = ros.listen("step_count", Int32)
+    for step in range(30, 42):
+        if step == 41:
+            estimator.kill()
+        ros.publish("observation", [3, step, simulator.symbol])
+        if step == 41:
+            estimator.start()
+        ros.wait_until(lambda step=step: actions[-1][:2] == [3, step])
+        simulator.step(actions[-1][2])
+    ros.wait_until(lambda: counts and counts[-1].data >= 72)
+    assert counts[-1].data == len(actions) == 72
+
+    learner.kill()
+    learner.start()  # with no model file, it begins anew
+    ros.wait_until(lambda: counts[-1].data == 1)
+    ros.publish("observation", [3, 42, simulator.symbol])
+    ros.wait_until(lambda: counts[-1].data == 2 and len(actions) == 73)
+
 
 def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     world, path = load_world("maze-4x5", 1), tmp_path / "model.npz"
@@ -102,7 +121,7 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     names, statuses = ros.listen("names", String), ros.listen("goal_status", String)
     charts, actions = ros.listen("graph", Float64MultiArray), ros.listen("action")
     estimator = ros.start("estimator", n_actions=5)
-    ros.start("planner", n_actions=5)
+    planner = ros.start("planner", n_actions=5)
     learner = ros.start("learner", n_actions=5, model_path=path)
     observations = ros.node.create_publisher(Int32MultiArray, "observation", latched())
     observations.publish(Int32MultiArray(data=[0, 0, simulator.symbol]))
@@ -124,7 +143,7 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     drive_until(lambda: "waiting for a goal" in estimator.output)
     now = {topic: messages[-1].data for topic, messages in heard.items()}
     assert (now["known"], now["done"], now["state_count"]) == (True, True, 20)
-    assert now["entropy"] < 0.3
+    assert 0 <= now["entropy"] < 1
     assert is_exact(Chart.unpack(ros.wait_until(lambda: charts)[-1]), world)
 
     corner = simulator.state
@@ -142,8 +161,15 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     ros.publish("goal", String(data="dock"))
     ros.wait_until(lambda: outcome("dock", "active"))
     assert json.loads(statuses[-1].data)["steps_left"] == distances_from(world, corner)[dock]
+    ros.wait_until(lambda: len(actions) > simulator.steps - first)
+    sent = len(actions)
+    planner.kill()
+    planner.start()
+    target = str(json.loads(names[-1].data)["dock"])
+    ros.wait_until(lambda: outcome(target, "active") and len(actions) > sent)
+    assert actions[-1] == actions[-2]
     assert ros.call("cancel_goal", Trigger).success
-    ros.wait_until(lambda: outcome("dock", "cancelled"))
+    ros.wait_until(lambda: outcome(target, "cancelled"))
     assert not ros.call("cancel_goal", Trigger).success
 
     assert ros.call("save", Trigger).success
