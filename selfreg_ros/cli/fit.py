@@ -22,6 +22,7 @@ from selfreg_ros.logs.prediction import Prediction, predict
 from selfreg_ros.report.export import WORDS
 
 HELD_OUT = 0.1
+MAX_LISTED = 50  # words printed; --json gives them all
 MAX_HELD_OUT = 10_000  # steps; enough for an accuracy good to a point
 
 
@@ -66,17 +67,21 @@ def command(args: argparse.Namespace) -> None:
     if args.json:
         sizes = {"steps": log.steps, "episodes": n_episodes, "actions": n_actions}
         found = {"states": n_states, "held_out": prediction and asdict(prediction)}
-        print(json.dumps(sizes | found | {"laws": agent.laws()} | words))
+        result = json.dumps(sizes | found | {"laws": agent.laws()} | words)
     else:
-        legend = [f"action {number} is {word!r}" for number, word in enumerate(log.action_words)]
-        print("\n".join([f"{args.log.name}: {summary}", *legend, *agent.laws()]))
+        legend = [
+            f"{kind}: " + ", ".join(f"{n} = {word!r}" for n, word in enumerate(used[:MAX_LISTED]))
+            for kind, used in (("actions", log.action_words), ("symbols", log.symbol_words))
+            if used
+        ]
+        result = "\n".join([f"{args.log.name}: {summary}", *legend, *agent.laws()])
 
     def write_report() -> None:
         from selfreg_ros.report.page import replay, write_page
 
         write_page(args.report, replay(agent), title=args.log.name, summary=summary)
 
-    write_outputs(args, agent, args.log.name, write_report)
+    write_outputs(args, agent, args.log.name, result, write_report)
 
 
 def _test(log: Log, n_actions: int, held_out: float) -> Prediction | None:

@@ -64,9 +64,9 @@ def command(args: argparse.Namespace) -> int:
     if args.json:
         run = {"world": args.world, "seed": args.seed, "exact": outcome.exact, "done": agent.done}
         unscored = {"exact": None} if outcome.world_states is None else {}
-        print(json.dumps(run | asdict(outcome) | {"laws": agent.laws(), "note": note} | unscored))
+        result = json.dumps(run | asdict(outcome) | {"laws": agent.laws(), "note": note} | unscored)
     else:
-        print("\n".join([f"{name}: {verdict}", agent.status.summary, *agent.laws()]))
+        result = "\n".join([f"{name}: {verdict}", agent.status.summary, *agent.laws()])
     world = simulator.world if isinstance(simulator, Simulator) else None
 
     def write_report() -> None:
@@ -77,7 +77,7 @@ def command(args: argparse.Namespace) -> int:
         history = timeline or replay(agent)
         write_page(args.report, history, title=name, summary=verdict, world=world, outcome=outcome)
 
-    write_outputs(args, agent, f"{name}: {verdict}", write_report, world)
+    write_outputs(args, agent, f"{name}: {verdict}", result, write_report, world)
     return INTERRUPTED if stop.is_set() else 0
 
 

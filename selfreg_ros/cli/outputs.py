@@ -53,12 +53,14 @@ def write_outputs(
     args: argparse.Namespace,
     agent: Agent,
     title: str,
+    result: str,
     write_report: Callable[[], None],
     world: World | None = None,
 ) -> None:
-    """The model goes first: it is the one thing that cannot be made again."""
+    """Print the result and write the files; first the model, which cannot be made again."""
     if getattr(args, "out", None):
         agent.save(args.out)
+    print(result)
     if args.dot:
         from selfreg_ros.report.export import to_dot
 

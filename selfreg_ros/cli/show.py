@@ -22,11 +22,11 @@ def command(args: argparse.Namespace) -> None:
     check_outputs(args, args.model)
     summary = f"{agent.status.n_states:,} states, {agent.n_actions} actions. {agent.status.summary}"
     names = [f"{label!r} is state {state}" for label, state in agent.names.items()]
-    print("\n".join([f"{name}: {summary}", *agent.laws(), *names]))
+    result = "\n".join([f"{name}: {summary}", *agent.laws(), *names])
 
     def write_report() -> None:
         from selfreg_ros.report.page import replay, write_page
 
         write_page(args.report, replay(agent), title=name, summary=summary)
 
-    write_outputs(args, agent, name, write_report)
+    write_outputs(args, agent, name, result, write_report)

@@ -81,8 +81,15 @@ function drawMap() {
   const radius = Math.max(0.8, 0.22 * unit);
   const margin = 2 * view.scale;
   const shown = (x, y) => x > -margin && y > -margin && x < width + margin && y < height + margin;
+  let filling = null;
+  const fillWith = (ink) => ink === filling || (pen.fillStyle = filling = ink); // parsing ink is slow
+  const box = (ink, ...rectangle) => fillWith(ink) && pen.fillRect(...rectangle);
   const line = (ink, thickness, x0, y0, x1, y1) => { // many short strokes beat one huge path
     if (!shown(x0, y0) && !shown(x1, y1)) return;
+    if (x0 === x1 || y0 === y1) {
+      return box(ink, Math.min(x0, x1) - thickness / 2, Math.min(y0, y1) - thickness / 2,
+        Math.abs(x1 - x0) + thickness, Math.abs(y1 - y0) + thickness);
+    }
     [pen.strokeStyle, pen.lineWidth] = [ink, thickness];
     pen.beginPath();
     pen.moveTo(x0, y0);
@@ -90,14 +97,14 @@ function drawMap() {
     pen.stroke();
   };
   const disc = (ink, x, y, size) => {
-    pen.fillStyle = ink;
-    if (size < 3) return pen.fillRect(x - size, y - size, 2 * size, 2 * size);
+    if (size < 2) return box(ink, x - size, y - size, 2 * size, 2 * size);
+    fillWith(ink);
     pen.beginPath();
     pen.arc(x, y, size, 0, 2 * Math.PI);
     pen.fill();
   };
   const [ink, edge, faint, jump, open] = ["ink", "edge", "rule", "jump", "open"].map(colour);
-  const thin = Math.max(1, unit / 12);
+  const thin = Math.max(0.5, unit / 12);
   for (let i = 0; i < walls.length; i += 4) {
     line(ink, thin, screenX(walls[i]), screenY(walls[i + 1]), screenX(walls[i + 2]), screenY(walls[i + 3]));
   }
@@ -119,7 +126,8 @@ function drawMap() {
     disc("#" + PALETTE[data.colours[value >> 1] % PALETTE.length], x, y, radius);
     if (value & 1) disc("#fff", x, y, 0.55 * radius);
     if (data.names[slot]) {
-      [pen.fillStyle, pen.font] = [ink, "bold 12px system-ui"];
+      fillWith(ink);
+      pen.font = "bold 12px system-ui";
       pen.fillText(data.names[slot], x + radius + 2, y - radius);
     }
   }
