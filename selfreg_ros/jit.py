@@ -7,20 +7,31 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_INNER: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the result on disk wherever that is allowed."""
     try:
-        return cast(Function, numba.njit(cache=True)(function))
+        return cast(Function, _plain(numba.njit(cache=True)(function)))
     except RuntimeError:  # numba raises when no cache folder is writable
-        return cast(Function, numba.njit(function))
+        return cast(Function, _plain(numba.njit(function)))
 
 
 def inline(function: Function) -> Function:
     """For a small helper of kernels that allocates nothing: skip counting array references."""
-    return cast(Function, numba.njit(_nrt=False, forceinline=True)(function))
+    return cast(Function, _plain(numba.njit(**_INNER, forceinline=True)(function)))
 
 
 def leaf(function: Function) -> Function:
     """The same for a helper too large to be copied into each caller."""
-    return cast(Function, numba.njit(_nrt=False)(function))
+    return cast(Function, _plain(numba.njit(**_INNER)(function)))
+
+
+def _plain(dispatcher: Any) -> Any:
+    """Compile once for all constant arguments; numba would compile once for each value."""
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: resolve(
+        tuple(map(numba.types.unliteral, args)), keywords
+    )
+    return dispatcher

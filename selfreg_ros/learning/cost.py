@@ -20,6 +20,7 @@ class Cost(NamedTuple):
     nats: float
     explained: float  # share of the steps that have a state
     upsets: int
+    foreseen: int  # first tries that led to the old state that the laws pointed at
     noise: float  # share of the steps
     slip: float  # share of the moves
 
@@ -32,11 +33,12 @@ def cost_of(chart: Chart, priors: Priors, steps: Steps, trail: Trail, gains: np.
 @kernel
 def _cost(
     chart: Chart, priors: Priors, steps: Steps, trail: Trail, gains: np.ndarray
-) -> tuple[float, float, int, float, float]:
+) -> tuple[float, float, int, int, float, float]:
     size, count = trail.states.max() + 1, len(gains)
     met, used = np.zeros(size, np.bool_), np.zeros((size, chart.links.shape[1]), np.bool_)
     which = np.log(1.0 + size / priors.n_symbols)  # of the states that show a given symbol
     nats, lost, upsets, noisy, slips, moves, bumps, firsts = 0.0, 0, 0, 0, 0, 0, 0, 0
+    foreseen = 0
     for time in range(count):
         state, action, marks = trail.states[time], steps.actions[time], trail.marks[time]
         if state == NO_STATE:
@@ -63,6 +65,7 @@ def _cost(
                 firsts, bumps = firsts + 1, bumps + (source == state)
             elif not committed and source == state and priors.bump > 0.0:
                 bumps += blocked_chance(priors, steps.symbols[time], action) <= 0.5
+            foreseen += not new and source != state and not marks & ODD
             if new:
                 nats += gains[time] + STATE_COST
             elif committed and source != state:
@@ -70,7 +73,7 @@ def _cost(
                 nats += (chart.cells[state].pose != cell.pose + shift) * (np.log(size) + 3.0)
     nats += _rare(upsets, count) + _rare(noisy, count) + _rare(slips, moves)
     nats += _rare(bumps, firsts + bumps)
-    return nats, 1.0 - lost / count, upsets, noisy / count, slips / max(moves, 1)
+    return nats, 1.0 - lost / count, upsets, foreseen, noisy / count, slips / max(moves, 1)
 
 
 @inline

@@ -9,12 +9,14 @@ from selfreg_ros.learning.audit import audit
 from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.commit import JUMPED, SECOND, SLIPPED
 from selfreg_ros.learning.draft import Draft, blank_trail
-from selfreg_ros.learning.folding import grow_states, merge_histories
+from selfreg_ros.learning.folding import grow_states
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import Log, Steps
 from selfreg_ros.learning.merging import root
 from selfreg_ros.learning.nodes import NONE, Nodes
 from selfreg_ros.learning.rivals import Trail
+from selfreg_ros.learning.seeding import merge_histories, merge_homing, merge_recognised
+from selfreg_ros.learning.siblings import consult_siblings
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.messages import NOTHING, Belief, Estimate
 from selfreg_ros.model.model import Model
@@ -22,8 +24,10 @@ from selfreg_ros.model.model import Model
 WINDOW = 100_000  # steps that a fold reads
 FORGIVING = 3.5  # nats that a contradiction costs in a fold that allows for chance
 TRUSTED = 2.5  # log odds at which a transition's target needs no more tries
-ENOUGH_TRIES = 5  # after which a doubtful one is left to the audit
+UNTRIED_TRUST = 0.2  # in what siblings say of a transition that was never tried
+ENOUGH_TRIES = 2  # after which a doubtful one is left to the audit
 CHANCE_SHARE = 0.15  # of a transition's tries; a rarer second outcome is taken for an accident
+SHAKEN = 0.3  # largest share of the transitions that a fresh start leaves out
 RELICS = 64  # states kept of a fold that found no structure
 
 
@@ -37,13 +41,19 @@ class Folded(Draft):
         self.newness = 0.9
 
     @classmethod
-    def of(cls, log: Log, forgiving: bool = False) -> Folded:
+    def of(
+        cls, log: Log, forgiving: bool = False, seed: tuple[np.ndarray, np.ndarray] | None = None
+    ) -> Folded:
+        """Fold the log, starting from the `solid` part of an earlier fold if one is given."""
         n_actions = log.tallies.shape[1]
         draft, times = cls(n_actions, forgiving), log.instructive(WINDOW)
         steps = log.steps.picked(times)
         nodes = Nodes.chain(
             steps, steps.surprisals(), n_actions, FORGIVING if forgiving else np.inf
         )
+        if seed:
+            merge_recognised(nodes, steps.actions, *seed)
+        merge_homing(nodes, steps.actions)
         merge_histories(nodes, steps.actions)
         grow_states(nodes, steps.actions)
         tally, trail = nodes.tally[0], blank_trail(len(times))
@@ -63,6 +73,18 @@ class Folded(Draft):
     @property
     def novelty(self) -> float:
         return self.newness
+
+    def solid(self, rng: np.random.Generator | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The symbols and the tried transitions; given `rng`, a random share of the best tried."""
+        links = self.chart.links
+        kept = links["tries"] > 0
+        if rng:
+            kept = links["tries"] >= rng.integers(1, 5)
+            kept &= rng.random(kept.shape) > rng.uniform(0.0, SHAKEN)
+            kept &= (links["checked"] > 0) | (rng.random() < 0.5)
+        return self.chart.cells["symbol"].copy(), np.where(
+            kept, links["target"], np.int32(NO_STATE)
+        )
 
     def give_up(self) -> None:
         """Keep only the most visited states, so that noise cannot grow the model."""
@@ -101,6 +123,8 @@ def _read_off(nodes: Nodes, steps: Steps, chart: Chart, trail: Trail, n_symbols:
         for action, child in enumerate(nodes.children[node]):
             link, odds = chart.links[state, action], np.inf
             if child == NONE:
+                if consult_siblings(nodes, state, action) < 0.5:
+                    link.target, link.trust = np.argmax(nodes.shares), UNTRIED_TRUST
                 continue
             while each[child].state == NONE and each[child].parent != child:
                 odds, child = min(odds, each[child].odds), each[child].parent
@@ -129,7 +153,7 @@ def _read_off(nodes: Nodes, steps: Steps, chart: Chart, trail: Trail, n_symbols:
     for link in chart.links.ravel():
         if link.other_tries > max(2.0, CHANCE_SHARE * (link.tries + link.other_tries)):
             link.switches, accidents = link.other_tries, accidents - link.other_tries
-        if link.tries >= ENOUGH_TRIES and link.target != NO_STATE:
+        if link.tries >= ENOUGH_TRIES and link.trust > 1.0 / (1.0 + n_symbols):
             link.wanted, link.trust = 0, 1.0
     for time in range(1, len(each)):
         if trail.marks[time] and chart.links[trail.states[time - 1], steps.actions[time]].switches:

@@ -24,6 +24,7 @@ Loop = tuple[Move, ...]
 
 LONGEST_CYCLE = 8  # repeats after which a turn leads back
 EVIDENCE = 5.0  # nats that make a law of two moves, and that each further move adds
+TURN_EVIDENCE = 6.0
 ECHOES = 2  # the same symbols probably mean the same place, so further ones are no evidence
 
 
@@ -97,7 +98,7 @@ class Evidence:
         phases, turns = self._turns(trusted)
         records = self.loops(phases, turns) if phases > 1 else self.plain
         kept = trusted.loops if trusted and trusted.turns == turns else ()
-        support = {loop: records[loop].evidence + 2 * EVIDENCE * len(loop) for loop in kept}
+        support = {loop: records[loop].evidence + EVIDENCE * len(loop) for loop in kept}
         support = {loop: record.evidence for loop, record in records.items()} | support
         loops: list[Loop] = []
         for loop in sorted(support, key=lambda loop: (len(loop), -support[loop], loop)):
@@ -114,7 +115,10 @@ class Evidence:
         """The record of each action repeated so many times."""
         records: dict[tuple[int, int], Record] = defaultdict(Record)
         actions, symbols = (column.tolist() for column in self.steps)
-        for start in np.flatnonzero(self.changed).tolist():
+        # A run that has fallen into a cycle repeats itself, so only its beginning is evidence.
+        runs = np.cumsum(np.diff(self.steps.actions, prepend=NO_ACTION) != 0)
+        changes = np.flatnonzero(self.changed)
+        for start in changes[np.diff(runs[changes], prepend=-1) > 0].tolist():
             for end in range(start + 1, min(start + LONGEST_CYCLE, len(actions))):
                 if actions[end] != actions[start]:
                     break
@@ -153,11 +157,11 @@ class Evidence:
         support = {key: record.evidence for key, record in cycles.items()}
         if trusted and trusted.phases > 1:
             key = trusted.turns.index(1), trusted.phases
-            support[key] = cycles[key].evidence + 4 * EVIDENCE
+            support[key] = cycles[key].evidence + TURN_EVIDENCE
         orders: dict[int, int] = {}
         # A multiple of the true order holds too, but is tried less often and is worth less.
-        for action, order in sorted(support, key=lambda key: (key[1] - support[key], key)):
-            if support[action, order] >= 2 * EVIDENCE:
+        for action, order in sorted(support, key=lambda key: (0.1 * key[1] - support[key], key)):
+            if support[action, order] >= TURN_EVIDENCE:
                 orders.setdefault(action, order)
         turns = [0] * self.n_actions
         if not orders:

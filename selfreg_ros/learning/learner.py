@@ -151,11 +151,7 @@ class Learner:
         if self.publisher.whole:
             estimate = Estimate(False, False, NOWHERE)
         belief, known, question = draft.whereabouts(log, estimate)
-        asked = (
-            self.examiner.question(draft, belief.rows[0])
-            if known or self.examiner.run
-            else NO_ACTION
-        )
+        asked = self.examiner.question(draft, belief.rows[0] if known else NO_STATE)
         if asked == NO_ACTION and self.config.use_laws:
             asked = self.prober.question(log, draft.laws.geometry)
         if asked != NO_ACTION:

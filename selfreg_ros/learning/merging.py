@@ -10,7 +10,8 @@ from selfreg_ros.learning.laws import Priors
 from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_STATE
 
-COMPARED = 400  # pairs of states around two candidates
+ENDLESS = 300  # a likeness that goes this many steps deep is a loop, however plain it is
+COMPARED = 700  # pairs of states around two candidates
 ACROSS_FRAMES = 7.0  # nats, beyond the number of candidates, that make two places one
 WITHIN_FRAME = 14.0  # the same where the laws say that they are two
 MISMATCH = 12.0  # nats against, for a symbol that differs
@@ -48,7 +49,7 @@ def _likeness(
 ) -> float:
     pairs[0, 0], pairs[0, 1] = state, other
     _first_time(met, mixed(state, -1), other)
-    head, tail, evidence = 0, 1, 0.0
+    head, tail, evidence, depth, depth_end = 0, 1, 0.0, 0, 1
     while head < tail and evidence > -0.5 * MISMATCH:
         before = chart.cells[pairs[head, 0]].symbol
         for action in range(chart.links.shape[1]):
@@ -70,7 +71,9 @@ def _likeness(
                     change = (1.0 - repeat) * priors.rules[symbol, action].arrival
                     evidence -= np.log(repeat if symbol == before else max(change, 0.05))
         head += 1
-    return evidence
+        if head == depth_end:
+            depth, depth_end = depth + 1, tail
+    return evidence + 4 * WITHIN_FRAME * (depth >= ENDLESS)
 
 
 @kernel

@@ -13,6 +13,8 @@ from selfreg_ros.model.hmm import NO_ACTION
 
 NONE = -1
 VETO = -1e9  # the evidence for a merge that the log contradicts
+TABLED = 200  # states among which siblings are sought
+CONVERGE = 0.03  # chance that an action leads two states to one, until there are states to count
 HOPELESS = -12.0  # nats at which a forgiving merge is given up
 
 NODE = np.dtype(
@@ -23,6 +25,8 @@ NODE = np.dtype(
         ("state", np.int32),  # its number, if it is a state
         ("next_state", np.int32),  # with the same symbol
         ("guess", np.int32),
+        ("source", np.int32),  # the state and action that lead to it, while it is on the fringe
+        ("action", np.int32),
         ("gain", np.float32),  # nats that its symbol is worth when it matches another's
         ("odds", np.float32),
     ]
@@ -30,7 +34,7 @@ NODE = np.dtype(
 TALLY = np.dtype(
     [
         *((name, np.int64) for name in ("states", "journal", "least_weight")),
-        *((name, np.float64) for name in ("novelty", "penalty")),
+        *((name, np.float64) for name in ("novelty", "penalty", "kinship")),
     ]
 )
 
@@ -41,6 +45,8 @@ class Nodes(NamedTuple):
     states: np.ndarray  # the nodes that are states, in order
     first_state: np.ndarray  # (symbols,)
     converge: np.ndarray  # (actions,) chance that it leads two states to one
+    table: np.ndarray  # (TABLED, actions) the first states' successors, where those are states
+    shares: np.ndarray  # (TABLED,) scratch
     branches: np.ndarray  # (actions,) scratch
     pending: np.ndarray  # scratch
     journal: np.ndarray  # rows of node, action or NONE for a merge, and the old child
@@ -53,6 +59,7 @@ class Nodes(NamedTuple):
         each, tally = np.zeros(count, NODE), np.zeros(1, TALLY)
         each["parent"], each["symbol"], each["gain"] = np.arange(count), steps.symbols, gains
         each["weight"], each["state"], each["guess"], each["odds"] = 1, NONE, NONE, np.inf
+        each["source"] = NONE
         children = np.full((count, n_actions), NONE, np.int32)
         times = np.flatnonzero(steps.actions != NO_ACTION)
         children[times - 1, steps.actions[times]] = times
@@ -63,7 +70,9 @@ class Nodes(NamedTuple):
             children,
             np.empty(count, np.int32),
             np.full(steps.symbols.max() + 1, NONE, np.int32),
-            np.zeros(n_actions),
+            np.full(n_actions, CONVERGE),
+            np.full((TABLED, n_actions), NONE, np.int32),
+            np.zeros(TABLED),
             np.zeros(n_actions),
             np.empty((count + n_actions, 5), np.int32),
             np.empty((4 * count + 4 * n_actions, 3), np.int32),

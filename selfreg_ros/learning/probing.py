@@ -10,7 +10,7 @@ from selfreg_ros.model.hmm import NO_ACTION
 
 BUDGET = 250  # steps spent on experiments, at most
 HOPE = 0.3  # estimated rate of success below which a pair of actions is given up
-RUNS = 3  # runs of each action, to see whether it cycles
+RUNS = 4  # runs of each action, to see whether it cycles
 
 
 class Prober:

@@ -20,10 +20,14 @@ CLEAN, NOISY = 0.99, 0.6  # how often a true law is seen to hold, without noise 
 FIRST_NOISE, FIRST_SLIP = 0.1, 0.05  # where the estimates start
 BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
 PARSED = 20_000  # rivals times steps that a draft may advance by in one step of the agent
-TROUBLE = 0.02  # share of upset steps at which laws no longer deserve the benefit of the doubt
+TROUBLE = 0.02  # share of upset steps at which a draft is given up
+FORESEEN = 12  # right predictions that excuse one upset
 MARGIN = 3.0  # nats by which a draft must win
 SIMPLICITY = 10.0  # nats in favour of no bumps and no noise, and of a fold that forgives nothing
+VARIED = 7  # symbols; with fewer, a flawless chart may still be a loop unrolled
 EXPLAINED = 0.9  # share of the log that a fold must explain to replace untroubled laws
+UNEXPLAINED = 0.7  # nats against each step that a fold leaves without a state
+ATTEMPTS, FOLDED = 5, 20_000  # further folds at a time, and the steps that they may read in all
 NO_STRUCTURE_AFTER = 2000  # steps
 
 
@@ -31,20 +35,20 @@ class Rethinker:
     def __init__(self, config: AgentConfig) -> None:
         self.config = config
         self.drafts: list[Charted] = []  # still catching up with the log
-        self.ready: list[Draft] = []
+        self.ready: list[Charted] = []
         self.last_try, self.patience, self.troubled = 0, PATIENCE, False
+        self.busy = False
         self.folds = 0
         self.caution = 0.0  # further nats that a merge needs, after some proved wrong
 
     def step(self, log: Log, current: Draft, surprised: bool, idle: bool) -> Draft | None:
         """Do one step's share of the work. Returns a better draft when there is one."""
         self.troubled |= surprised
-        if not self.drafts and self._due(log, current):
+        if not self.busy and self._due(log, current):
             self._begin(log, current)
-        if self.drafts:
-            better = self._continue(log, current)
-            if better:
-                return better
+        better = self._continue(log, current) if self.busy else None
+        if better:
+            return better
         if isinstance(current, Folded) and current.news and self._fold_due(log, current, idle):
             return self._refold(log, current)
         return None
@@ -55,12 +59,12 @@ class Rethinker:
             current = self._refold(log, current)
         self.troubled = True
         self._begin(log, current)
-        while self.drafts:
+        while self.busy:
             current = self._continue(log, current) or current
         return current
 
     def abandon(self, log: Log) -> None:
-        self.drafts, self.ready, self.last_try = [], [], log.length
+        self.busy, self.drafts, self.ready, self.last_try = False, [], [], log.length
 
     def _due(self, log: Log, current: Draft) -> bool:
         waited = log.length - self.last_try
@@ -71,15 +75,16 @@ class Rethinker:
         if waited < max(10, self.patience * log.length):
             return False
         if isinstance(current, Charted):
-            return self.troubled or current.overturned or log.length < YOUTH
+            unproven = log.length < YOUTH or not self._complete(current, seams=True)
+            return self.troubled or current.overturned or unproven
         return self.troubled or isinstance(current, Folded) and not log.routine[log.length - 1]
 
     def _begin(self, log: Log, current: Draft) -> None:
         priors, trusted = current.laws.priors, current.laws.geometry
         calm = isinstance(current, Charted) and not (self.troubled or current.overturned)
         self.last_try, self.troubled, self.drafts, self.ready = log.length, False, [], []
-        if calm and trusted and not priors.noise and self._complete(current, trusted):
-            if log.n_symbols > 6:  # too varied for a chain of look-alikes to hide a loop
+        if calm and trusted and not priors.noise and self._complete(current):
+            if log.n_symbols >= VARIED:
                 return
         noise, slip = (
             (priors.noise, priors.slip) if trusted and priors.noise else (FIRST_NOISE, FIRST_SLIP)
@@ -90,16 +95,22 @@ class Rethinker:
         noisy = _geometry(log, Laws(n_actions, trusted, noise, slip), NOISY, trusted)
         options += [Laws(n_actions, noisy, noise, slip)] if noisy else []
         self.drafts = [Charted(laws, log, self.config.rivals) for laws in options]
-        if isinstance(current, Charted) and not self.drafts and current.overturned:
-            self.drafts = [Charted(current.laws, log, self.config.rivals)]
+        self.busy = bool(options) or isinstance(current, Charted)
 
     @staticmethod
-    def _complete(current: Draft, geometry: Geometry) -> bool:
-        """Whether every action that moves has a law, and no transition has broken one."""
+    def _complete(current: Draft, seams: bool = False) -> bool:
+        """Whether every action that moves has a law, and (unless `seams`) none was broken."""
+        geometry = current.laws.geometry
+        assert geometry
         moving = np.flatnonzero(~current.laws.blocked.all(0)).tolist()
-        return all(map(geometry.explains, moving)) and not current.chart.totals["seams"][0]
+        return all(map(geometry.explains, moving)) and (
+            seams or not current.chart.totals["seams"][0]
+        )
 
     def _continue(self, log: Log, current: Draft) -> Draft | None:
+        if not self.drafts:
+            self.busy = False
+            return self._choose(log, current)
         draft = self.drafts[0]
         priors = draft.laws.priors
         crowd = self.config.rivals if priors.noise or priors.bump else 16
@@ -117,40 +128,38 @@ class Rethinker:
             if self.config.repair:
                 draft.merge_all(log, self.caution)
             self.ready.append(draft)
-        return None if self.drafts else self._choose(log, current)
+            if upsets == 0 and not (priors.noise or priors.bump) and log.n_symbols >= VARIED:
+                self.drafts = []  # nothing is left for noise or bumps to explain
+        return None
 
     def _choose(self, log: Log, current: Draft) -> Draft | None:
         times = log.instructive(log.length)
         gains = log.steps.picked(times).surprisals()
         drafts, self.ready = self.ready, []
         for draft in drafts:
-            assert isinstance(draft, Charted)
             draft.laws.refit(log)
             draft.advance(log, log.length)
-        costs = [draft.cost(log, times, gains) for draft in (current, *drafts)]
-        scores = [
-            _score(draft, cost) for draft, cost in zip((current, *drafts), costs, strict=True)
-        ]
         if isinstance(current, Charted):
-            outdated = any(_outdates(draft, current) for draft in drafts)
-            scores[0] += np.inf if outdated else -MARGIN
+            if not any(_outdates(draft, current) for draft in drafts):
+                drafts.append(current)
             current.overturned = False
-        charts = range(isinstance(current, Folded), len(scores))
-        best = min(charts, key=scores.__getitem__, default=0)
-        chosen, troubled = (current, *drafts)[best], costs[best].upsets > 2 + TROUBLE * len(times)
-        if isinstance(chosen, Charted) and len(times) < (WINDOW if troubled else YOUTH):
+        chosen, best = None, np.inf
+        for draft in drafts:
+            cost = draft.cost(log, times, gains)
+            score = _score(draft, cost) - MARGIN * (draft is current)
+            if score < best and _earns_its_place(draft, cost, gains.sum(), draft is current):
+                chosen, best, its_cost = draft, score, cost
+        winner = chosen or (current if len(times) > WINDOW else None)
+        if winner is None or len(times) < YOUTH:
             fold = Folded.of(log)
             cost = fold.cost(log, times, gains)
-            if (troubled or cost.explained > EXPLAINED) and cost.nats + MARGIN < scores[best]:
-                chosen = fold
-        changed = chosen is not current and not (
-            isinstance(chosen, Folded) and isinstance(current, Folded)
-        )
-        young = log.length < YOUTH
-        self.patience = PATIENCE if changed or young else min(1.0, 2 * self.patience)
-        if isinstance(chosen, Charted) and changed and chosen.laws.priors.noise:
-            _adopt_levels(chosen.laws, costs[best])
-        return chosen if changed else None
+            if winner is None or (cost.explained > EXPLAINED and cost.nats + MARGIN < best):
+                winner = current if isinstance(current, Folded) else fold
+        changed = winner is not current
+        self.patience = PATIENCE if changed or log.length < YOUTH else min(1.0, 2 * self.patience)
+        if winner is chosen and changed and winner.laws.priors.noise:
+            _adopt_levels(winner.laws, its_cost)
+        return winner if changed else None
 
     def _fold_due(self, log: Log, current: Folded, idle: bool) -> bool:
         waited, length = log.length - current.made_at, min(log.length, WINDOW)
@@ -160,20 +169,30 @@ class Rethinker:
         return waited >= max(2, length // 120) if hurried else waited >= max(6, length // 30)
 
     def _refold(self, log: Log, current: Folded) -> Folded:
-        draft = Folded.of(log, current.forgiving)
-        self.folds += 1
-        if log.length < 200 or (self.folds % 4 and not current.structureless):
-            return draft
+        """A short search: the old fold carried on, one made from nothing, and shaken copies."""
         times = log.instructive(WINDOW)
         steps = log.steps.picked(times)
         gains = steps.surprisals()
-        both = draft, Folded.of(log, not current.forgiving)
-        nats = [_score(each, each.cost(log, times, gains)) for each in both]
-        draft = both[int(np.argmin(nats))]
+
+        def scored(draft: Folded) -> tuple[float, Folded]:
+            cost = draft.cost(log, times, gains)
+            return _score(draft, cost) + UNEXPLAINED * (1 - cost.explained) * len(times), draft
+
+        self.folds += 1
+        rng, forgiving = np.random.default_rng(self.folds), current.forgiving
+        best, draft = scored(Folded.of(log, forgiving, current.solid()))
+        for attempt in range(min(ATTEMPTS, FOLDED // len(times))):
+            seed = draft.solid(rng) if attempt or self.folds % 2 else None
+            score, other = scored(Folded.of(log, forgiving, seed))
+            if score < best:
+                best, draft = score, other
+        if len(times) > 200 and self.folds % 4 == 0:
+            score, other = scored(Folded.of(log, not forgiving, draft.solid(rng)))
+            draft = other if score < best else draft
         shares = np.bincount(steps.symbols)[steps.symbols] / len(times)
-        if len(times) > NO_STRUCTURE_AFTER and min(nats) > -0.95 * np.log(shares).sum() > 100:
-            draft = both[current.forgiving]
-            draft.give_up()
+        if len(times) > NO_STRUCTURE_AFTER:
+            if draft.cost(log, times, gains).nats > -0.95 * np.log(shares).sum() > 100:
+                draft.give_up()
         return draft
 
 
@@ -189,6 +208,15 @@ def _score(draft: Draft, cost: Cost) -> float:
     if isinstance(draft, Folded):
         return cost.nats * 1.25 + 4 * SIMPLICITY if draft.forgiving else cost.nats
     return cost.nats + SIMPLICITY * (bool(priors.bump) + bool(priors.noise))
+
+
+def _earns_its_place(draft: Charted, cost: Cost, without_model: float, reigning: bool) -> bool:
+    """Laws must compress the log or, while there has been little to compress, be nearly flawless."""
+    priors = draft.laws.priors
+    if cost.nats + SIMPLICITY < without_model * (1.1 if reigning else 0.95):
+        return True
+    flawless = cost.upsets <= 2 * reigning + cost.foreseen / FORESEEN
+    return flawless and cost.foreseen > 1 and not (priors.noise or priors.bump)
 
 
 def _outdates(draft: Draft, current: Charted) -> bool:

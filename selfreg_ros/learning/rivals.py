@@ -86,7 +86,7 @@ def advance(
         loss = -np.log(max(weights.sum(), 1e-300) / before * priors.n_symbols)
         progress.unease = max(0.0, progress.unease + loss + 0.5)
         if tally[0] == 0 or (priors.noise > 0.0 and progress.unease > ALARM):
-            progress.unease, progress.wide_until = 0.0, time + VIGILANCE
+            progress.unease, progress.wide_until = 0.0, max(progress.wide_until, time + VIGILANCE)
             progress.surprised_at = max(progress.surprised_at, time)
             if not wide:  # the cause may lie several steps back
                 rewind(chart, rivals)
