@@ -57,10 +57,20 @@ def write_outputs(
     write_report: Callable[[], None],
     world: World | None = None,
 ) -> None:
-    """Print the result and write the files; first the model, which cannot be made again."""
+    """Write the files and print the result. Neither is lost when the other fails."""
+    try:
+        _write_files(args, agent, title, world)
+        if args.report:
+            write_report()
+    finally:
+        print(result)
+    if (written := _requested(args)) and not getattr(args, "json", False):
+        print(f"Wrote {', '.join(map(str, written))}")
+
+
+def _write_files(args: argparse.Namespace, agent: Agent, title: str, world: World | None) -> None:
     if getattr(args, "out", None):
-        agent.save(args.out)
-    print(result)
+        agent.save(args.out)  # first, because it cannot be made again
     if args.dot:
         from selfreg_ros.report.export import to_dot
 
@@ -76,10 +86,6 @@ def write_outputs(
 
         graph = agent.graph(unreachable=True)
         save_picture(args.picture, graph, world=world, layout=learned_places(agent), title=title)
-    if args.report:
-        write_report()
-    if (written := _requested(args)) and not getattr(args, "json", False):
-        print(f"Wrote {', '.join(map(str, written))}")
 
 
 def _requested(args: argparse.Namespace) -> list[Path]:

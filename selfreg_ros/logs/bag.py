@@ -15,11 +15,17 @@ TOPICS = ("observation", "action")
 
 
 def is_bag(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in (".db3", ".mcap") or path.name == "metadata.yaml"
+    return (
+        path.is_dir()
+        or path.suffix.lower() in (".db3", ".mcap", ".bag")
+        or path.name == "metadata.yaml"
+    )
 
 
 def read_bag(path: Path, namespace: str | None = None) -> Log:
     """Messages are paired by episode and step, so their order and any repeats do not matter."""
+    if path.is_file() and path.suffix.lower() == ".bag":
+        raise InputError(f"{path}: this is a ROS 1 bag; convert it with rosbags-convert")
     heard: dict[str, dict[tuple[int, int], int]] = {topic: {} for topic in TOPICS}
     for topic, data in _messages(path, namespace):
         if len(data) < 3 or min(data[1:3]) < 0:

@@ -21,7 +21,8 @@ from selfreg_ros.report.placement import (
     world_places,
 )
 from selfreg_ros.report.timeline import ABSENT, Timeline
-from selfreg_ros.worlds import Outcome, World, is_exact
+from selfreg_ros.worlds import Outcome, World
+from selfreg_ros.worlds.equivalence import Matcher
 
 if TYPE_CHECKING:
     from selfreg_ros import Agent
@@ -103,7 +104,9 @@ def _places(timeline: Timeline, world: World | None) -> tuple[np.ndarray, bool]:
         layout = world_places(world)
         anchors = free_layout(world.successors) if layout is None else layout
         twins = true_states(graph, world)
-        trusted = (twins != ABSENT) & (is_exact(graph, world) | (usual[final] == ABSENT))
+        rows = Matcher(world).match(graph, spare_states=True)
+        certain = np.isin(np.arange(len(final)), [] if rows is None else rows)
+        trusted = certain | (usual[final] == ABSENT)
         usual[final[trusted]] = twins[trusted]
     places = np.vstack([anchors, [np.nan, np.nan]])[usual]
     return beside_neighbours(places, *timeline.links()), layout is not None
