@@ -23,6 +23,10 @@ class AgentConfig:
     )
     use_laws: bool = _setting(True, "Learn laws, and let them stand in for untried transitions")
     rivals: int = _setting(96, "Rival hypotheses kept by the local update", min=1, max=4096)
+    lag: int = _setting(48, "Steps for which a local update stays open to revision", min=0, max=200)
+    probe: bool = _setting(True, "Spend a few early steps on experiments that find laws")
+    siblings: bool = _setting(True, "Let states that differ only in their symbol share transitions")
+    refolds: int = _setting(5, "Further attempts each time that the log is folded", min=0, max=100)
     repair: bool = _setting(True, "Merge duplicate states and relearn troubled places")
 
     def __post_init__(self) -> None:

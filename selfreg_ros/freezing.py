@@ -13,7 +13,7 @@ from selfreg_ros.estimation.estimator import Estimator
 from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.examining import Examiner
-from selfreg_ros.learning.folded import Folded
+from selfreg_ros.learning.folded import Folded, Form
 from selfreg_ros.learning.geometry import Geometry
 from selfreg_ros.learning.identity import Identities
 from selfreg_ros.learning.laws import Laws, Priors
@@ -37,7 +37,8 @@ _OBJECTS: dict[str, Any] = {
     )
 }  # fmt: skip
 _RECORDS: dict[str, Any] = {
-    kind.__name__: kind for kind in (Belief, Chart, GoalStatus, Outlook, Priors, Rivals, Trail)
+    kind.__name__: kind
+    for kind in (Belief, Chart, Form, GoalStatus, Outlook, Priors, Rivals, Trail)
 }
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "dict": dict}
 

@@ -34,10 +34,12 @@ def warm_up() -> None:
     separating_word(model.symbols, model.targets, 0, 0)
     viterbi(model.hmm(), *log.steps)
     expected_counts(model.hmm(), *log.steps)
-    draft = Charted(Laws(2, Geometry(1, (0, 0), (((0, 0), (0, 1)),))), log, 4)
+    draft = Charted(Laws(2, Geometry(1, (0, 0), (((0, 0), (0, 1)),))), log, learner.config)
     draft.advance(log, log.length)
     draft.cost(log, np.arange(log.length), log.steps.surprisals())
     draft.whereabouts(log, estimator.estimate(action, 0))
+    draft.laws.priors = draft.laws.priors._replace(noise=0.1)
+    draft.refit(log)
     draft.merge(log, 0, 0)
     draft.merge_all(log, 0.0)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max

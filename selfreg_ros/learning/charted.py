@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
+from selfreg_ros.config import AgentConfig
 from selfreg_ros.jit import kernel
 from selfreg_ros.learning.anchoring import anchor, spanning_forest
 from selfreg_ros.learning.chart import Chart, is_chance
 from selfreg_ros.learning.commit import OVERRULE
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
-from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.log import CHANGED, SAME, Log
 from selfreg_ros.learning.merging import find_twin, zip_together
 from selfreg_ros.learning.publishing import suspicion
 from selfreg_ros.learning.questions import consult
-from selfreg_ros.learning.rivals import LAG, VIGILANCE, Rivals, advance, commit_oldest, rewind
+from selfreg_ros.learning.rivals import VIGILANCE, Rivals, advance, commit_oldest, rewind
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.messages import Belief, Estimate
 from selfreg_ros.model.model import Model
@@ -27,9 +28,9 @@ SWEPT = 150  # states from which a finished draft is searched for twins
 
 
 class Charted(Draft):
-    def __init__(self, laws: Laws, log: Log, room: int) -> None:
+    def __init__(self, laws: Laws, log: Log, config: AgentConfig) -> None:
         super().__init__(laws, Chart.blank(log.tallies.shape[1]), blank_trail(0))
-        self.rivals = Rivals.blank(room)
+        self.rivals = Rivals.blank(config.rivals, config.lag)
         self.overturned = False  # a law that shaped the chart has fallen
         laws.refit(log)
 
@@ -43,7 +44,7 @@ class Charted(Draft):
         return self.rivals.progress.item(0)[3]
 
     def advance(self, log: Log, until: int) -> None:
-        self.chart = self.chart.with_room(until - self.cursor + LAG + 2)
+        self.chart = self.chart.with_room(until - self.cursor + self.rivals.lag + 2)
         self._extend_trail(until)
         advance(self.chart, self.laws.priors, self.rivals, log.steps, self.trail, until)
 
@@ -59,13 +60,23 @@ class Charted(Draft):
 
     def whereabouts(self, log: Log, estimate: Estimate) -> tuple[Belief, bool, np.ndarray]:
         rows, weights, question = consult(self.chart, self.laws.priors, self.rivals, log.actions)
-        known = len(question) == 0 and bool(weights[0] >= SURE_ENOUGH)
+        # Rivals that no short word separates are left to the planner, which searches deeper.
+        torn = len(rows) > 1 and rows[:2].max() < self.chart.size and weights[0] < SURE_ENOUGH
+        known = len(question) == 0 and not torn
         return Belief(rows, weights), known, question
 
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:
         super().keep_steps(times, old_length)
         for name in ("base", "cursor", "wide_until", "surprised_at"):
             self.rivals.progress[name] -= old_length - len(times)
+
+    def refit(self, log: Log) -> None:
+        """Judge the laws again. Under noise the chart's cleaned symbols have a say in that."""
+        if self.laws.priors.noise:
+            firm = _firm_tallies(self.chart, self.laws.priors)
+            if firm.sum() > 0.8 * self.laws.priors.firm.sum():
+                self.laws.priors = self.laws.priors._replace(firm=firm)
+        self.overturned |= bool(self.laws.refit(log) & OVERTURNED)
 
     def settle(self, log: Log) -> None:
         """Commit the best rival's open steps."""
@@ -116,11 +127,29 @@ class Charted(Draft):
         return self._renumber(log, kept, number)
 
     def _renumber(self, log: Log, kept: np.ndarray, number: np.ndarray) -> np.ndarray:
-        self.chart = self.chart.renumbered(kept, number).with_room(LAG + 2)
+        self.chart = self.chart.renumbered(kept, number).with_room(self.rivals.lag + 2)
         self.trail.states[:] = np.append(number, NO_STATE)[self.trail.states]
         self.path["state"] = number[self.path["state"]]
         self.reanchor(log)
         return number
+
+
+@kernel
+def _firm_tallies(chart: Chart, priors: Priors) -> np.ndarray:
+    """Like the log's tallies, but of transitions between well-seen states, each counted once."""
+    firm = np.zeros((priors.n_symbols, chart.links.shape[1], 2), np.int64)
+    for state in range(chart.totals[0].size):
+        cell = chart.cells[state]
+        for action in range(chart.links.shape[1] if cell.votes > 1 and cell.symbol >= 0 else 0):
+            link = chart.links[state, action]
+            target = link.back if link.target == NO_STATE else link.target
+            if target != NO_STATE and chart.cells[target].votes > 1:
+                firm[
+                    cell.symbol,
+                    action,
+                    SAME if chart.cells[target].symbol == cell.symbol else CHANGED,
+                ] += 1
+    return firm
 
 
 @kernel

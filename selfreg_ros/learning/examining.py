@@ -9,7 +9,6 @@ from selfreg_ros.learning.audit import audit
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.folded import Folded
 from selfreg_ros.learning.log import Log
-from selfreg_ros.learning.rivals import LAG
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import SETTLED
@@ -51,11 +50,13 @@ class Examiner:
             self.idle = 0
             return
         self.idle, self.tested = self.idle + 1, self.tested + 1
-        charted = draft.laws.priors.charted
         if not self.planned or self.runs_due:
-            self.plan_runs(draft, model)
+            # Runs are long, and random words find a young model's faults sooner.
+            transitions = model.outlook.n_states * model.n_actions
+            if draft.laws.priors.charted or self.tested > (TESTS_PER_TRANSITION - 1) * transitions:
+                self.plan_runs(draft, model)
         elif not self.audited:
-            if self.idle > LAG * charted and draft.chart.size == model.outlook.size:
+            if self.idle >= len(draft.path) and draft.chart.size == model.outlook.size:
                 self._audit(log, draft, model)
         elif self.tested >= self._tests_needed(draft, model) and model.known:
             self.done = not (isinstance(draft, Folded) and (draft.news or draft.structureless))

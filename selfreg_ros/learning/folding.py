@@ -14,12 +14,12 @@ import numpy as np
 from selfreg_ros.jit import inline, kernel
 from selfreg_ros.learning.merging import root
 from selfreg_ros.learning.nodes import NONE, Nodes, join, part, promote
-from selfreg_ros.learning.siblings import consult_siblings, weigh_kinship
 from selfreg_ros.model.hmm import NO_ACTION
 
 LEVELS = (7.0, 4.0, 2.0, 0.0)  # log odds at which merges are accepted, in turn
 HOMING = 6.0  # further nats for a step that no transition from a state leads to
 LEAST_HISTORY = 3.0  # nats of those that must come from before it, as paths converge afterwards
+TIE_BREAK = 0.05  # nats that even a foregone match is worth
 HEAVY = 3  # steps in a node that make it worth placing, wherever it is
 
 
@@ -53,7 +53,6 @@ def _weigh_priors(nodes: Nodes) -> None:
         nodes.converge[action] = (collisions + 1) / (known * (known - 1) / 2 + 20)
     tally.novelty = ((entries[: len(states)] <= 1).sum() + 0.5) / (resolved + 2)  # Good and Turing
     tally.novelty = min(tally.novelty, 0.9)
-    weigh_kinship(nodes)
 
 
 @kernel
@@ -68,10 +67,8 @@ def _place_fringe(nodes: Nodes, actions: np.ndarray, level: float) -> bool:
     expanded, busy = 0, False
     while True:
         for state in nodes.states[expanded : tally.states]:
-            for action, child in enumerate(nodes.children[state]):
+            for child in nodes.children[state]:
                 if child != NONE:
-                    fringe = each[root(each.parent, child)]
-                    fringe.source, fringe.action = each[state].state, action
                     _enqueue(nodes, queue, queued, child)
         expanded = tally.states
         if not queue:
@@ -99,27 +96,19 @@ def _enqueue(nodes: Nodes, queue: list[tuple[int, int]], queued: np.ndarray, nod
 @inline
 def _guess(nodes: Nodes, node: int) -> None:
     """The likeliest state, and its log odds against all the others and a new one."""
-    each, tally = nodes.each, nodes.tally[0]
-    unrelated = consult_siblings(nodes, each[node].source, each[node].action)
-    # Without siblings, a target is any state, or a new one that happens to show this symbol.
-    lookalikes, state = 0, nodes.first_state[each[node].symbol]
+    each, novelty = nodes.each, nodes.tally[0].novelty
+    best, top, rest, lookalikes = NONE, 0.0, 0.0, 0
+    state = nodes.first_state[each[node].kind]
     while state != NONE:
-        lookalikes, state = lookalikes + 1, each[state].next_state
-    unrelated *= (lookalikes + 1) / (tally.states + 1)
-    best, top, rest = NONE, 0.0, unrelated * tally.novelty
-    state = nodes.first_state[each[node].symbol]
-    while state != NONE:
-        evidence = min(join(nodes, node, state, 0.05, True), 200.0)
+        evidence = min(join(nodes, node, state, TIE_BREAK, True), 200.0)
         part(nodes, 0)
         if evidence > -1.0:
-            prior = unrelated * (1.0 - tally.novelty) / lookalikes
-            if each[state].state < len(nodes.shares):
-                prior += nodes.shares[each[state].state]
-            weight = prior * np.exp(evidence)
+            weight = np.exp(evidence)
             rest += min(weight, top)
             if weight > top:
                 best, top = state, weight
-        state = each[state].next_state
+        lookalikes, state = lookalikes + 1, each[state].next_state
+    rest += max(1, lookalikes) * novelty / (1.0 - novelty)
     each[node].guess, each[node].odds = best, np.log(max(top, 1e-30) / rest)
 
 
@@ -132,15 +121,12 @@ def _home(nodes: Nodes, actions: np.ndarray, level: float) -> bool:
         if actions[time] == NO_ACTION or each[root(each.parent, time)].state != NONE:
             continue
         best, top, side = NONE, LEAST_HISTORY, time & 1
-        state = nodes.first_state[each[time - 1].symbol]
+        state = nodes.first_state[each[time - 1].kind]
         while state != NONE:
             child = nodes.children[state, actions[time]]
-            child = NONE if child == NONE else root(each.parent, child)
-            if (
-                child != NONE
-                and each[child].state != NONE
-                and each[child].symbol == each[time].symbol
-            ):
+            fits = child != NONE and each[child].symbol == each[time].symbol
+            child = root(each.parent, child) if fits else NONE
+            if fits and each[child].state != NONE:
                 evidence = each[time].gain + past[1 - side, state] * (
                     since[1 - side, state] == time - 1
                 )

@@ -91,6 +91,7 @@ class Evidence:
         self.idle = blocked[np.roll(symbols, 1), actions] & ~self.changed & (actions != NO_ACTION)
         counts = np.bincount(symbols[~self.idle], minlength=len(blocked))
         self.chances = ((counts + 1) / (counts.sum() + 2)).tolist()
+        self.flawless = False  # no loop of the last geometry ever failed
         self.plain = self.loops(1, (0,) * self.n_actions)
 
     def geometry(self, trusted: Geometry | None = None) -> Geometry | None:
@@ -109,6 +110,7 @@ class Evidence:
             rival = phases == 1 and len(loop) == 2 and not taken.isdisjoint(a for _, a in loop)
             if not rival and not set(pairs) & set(loops):
                 loops.append(loop)
+        self.flawless = bool(loops) and all(records[k].held == records[k].tried for k in loops)
         return Geometry(phases, turns, tuple(sorted(loops))) if loops or phases > 1 else None
 
     def cycles(self) -> dict[tuple[int, int], Record]:
@@ -123,6 +125,10 @@ class Evidence:
                 if actions[end] != actions[start]:
                     break
                 seen = symbols[start - 1], symbols[start], symbols[end]
+                if seen[0] == seen[2] and symbols[start + 1 : end + 2].count(seen[0]) > (
+                    end - start + 1
+                ) // 2 + (end > start + 1):
+                    continue  # the one change may have been noise
                 record = records[actions[start], end - start + 1]
                 record.note(seen, self.chances[seen[0]], self.reliability)
         return records

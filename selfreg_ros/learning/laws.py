@@ -13,7 +13,7 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel
 from selfreg_ros.learning.geometry import Geometry
-from selfreg_ros.learning.log import ARRIVED, CHANGED, SAME, Log
+from selfreg_ros.learning.log import ARRIVED, BITS, CHANGED, LEFT_BY, LONGEST, SAME, Log
 from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.rows import grown
 
@@ -33,6 +33,10 @@ ACTION = np.dtype(
 SURE = 4.6  # nats; a hundred to one
 MOST_TESTS = 40  # tries of one action at one symbol, before its law is left as it stands
 EXCEPTIONS = 0.002  # how often even a clean world breaks a law, by a door or a kidnapping
+ENDLESS = 64  # a run without a change of symbol after which one change may be an exception
+IDLE = 2.0  # log odds at which an action is taken to do nothing anywhere
+MISREAD = 0.02  # how often a well-seen transition is wrong all the same
+NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
 LEAST_CHANGE = 0.12  # a real move is expected to change the symbol at least this often
 
 # What judging a rule can find.
@@ -43,6 +47,7 @@ class Priors(NamedTuple):
     rules: np.ndarray  # (symbols, actions) RULE
     motions: np.ndarray  # (phases, actions) MOTION; a pose is a hash that adds up as moves do
     actions: np.ndarray  # (actions,) ACTION
+    firm: np.ndarray  # (symbols, actions, 2) under noise, the tallies of well-seen transitions
     charted: bool
     n_symbols: int
     noise: float
@@ -59,15 +64,20 @@ class Laws:
         noise: float = 0.0,
         slip: float = 0.0,
         bump: float = 0.0,
+        firm: np.ndarray | None = None,
     ) -> None:
         self.geometry = geometry
+        self.complete = False  # every action that moves has a law
         actions, motions = np.zeros(n_actions, ACTION), np.zeros((1, n_actions), MOTION)
         actions["undoer"] = NO_ACTION
         if geometry:
             actions["undoer"], actions["turns"] = geometry.undoers, geometry.turns
             motions = _motions(geometry)
         rules = np.zeros((0, n_actions), RULE)
-        self.priors = Priors(rules, motions, actions, bool(geometry), 0, noise, slip, bump, 0.3)
+        firm = np.zeros((0, n_actions, 2), np.int64) if firm is None else firm
+        self.priors = Priors(
+            rules, motions, actions, firm, bool(geometry), 0, noise, slip, bump, 0.3
+        )
 
     @property
     def blocked(self) -> np.ndarray:
@@ -91,11 +101,16 @@ class Laws:
             blocked = self.blocked if self.priors.rules["sure"].any() else same == tries
             weights = ~blocked / np.maximum(1.0, tries / MOST_TESTS)
             sameness = ((same * weights).sum() + 1) / ((tries * weights).sum() + 3)
+            sameness = max(sameness - self.priors.slip / 2, sameness / 2)
             idle, moving = ((side & (tries > 0)).sum(0) + 0.5 for side in (blocked, ~blocked))
             actions["idleness"] = np.log(idle / moving)
             ceiling = (1 - self.priors.noise) ** 4 - LEAST_CHANGE
-            self.priors = self.priors._replace(sameness=max(0.05, min(float(sameness), ceiling)))
+            self.priors = self.priors._replace(
+                sameness=max(LEAST_CHANGE, min(float(sameness), ceiling))
+            )
             _judge(self.priors, log.tallies, every)
+        moving = np.flatnonzero((~self.blocked & (tries > 0)).any(0)).tolist()
+        self.complete = bool(self.geometry and all(map(self.geometry.explains, moving)))
         return found | OVERTURNED * bool(((before != self.blocked) & (same > 0)).any())
 
 
@@ -117,6 +132,34 @@ def _log_beta_binomial(same: float, changed: float, mean: float, weight: float) 
     return rise - lgamma(weight + same + changed) + lgamma(weight)
 
 
+@inline
+def is_proven(tallies: np.ndarray, action: int, undoer: int) -> bool:
+    """Had the action moved among look-alikes, its undoer would not have changed the symbol."""
+    return 0 <= undoer < BITS and tallies[action, LEFT_BY] >> undoer & 1 == 1
+
+
+@inline
+def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float, bool]:
+    """Log odds that an action does nothing at one symbol, and whether they need no more tests."""
+    about, same = priors.actions[action], tallies[action, SAME]
+    # Having come here by the action's undoer shows, too, that the action leads away.
+    against = tallies[action, CHANGED] + (
+        tallies[about.undoer, ARRIVED] if about.undoer >= 0 else 0
+    )
+    proven = is_proven(tallies, action, about.undoer) and priors.bump == 0.0
+    if against == 0:
+        odds = about.idleness - same * np.log(priors.sameness) + 2 * SURE * proven
+        return odds, odds >= SURE
+    if priors.bump > 0.0 or not (
+        proven or tallies[action, LONGEST] >= ENDLESS or about.idleness > IDLE
+    ):
+        return -SURE, True
+    odds = (
+        about.idleness + SURE * proven + against * np.log(EXCEPTIONS) + same * np.log1p(-EXCEPTIONS)
+    )
+    return odds - _log_beta_binomial(same, against, priors.sameness, 2.0), True
+
+
 @kernel
 def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
     found = 0
@@ -125,20 +168,23 @@ def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
             rule, about = priors.rules[symbol, action], priors.actions[action]
             same, changed = tallies[symbol, action, SAME], tallies[symbol, action, CHANGED]
             if priors.noise == 0.0:
-                # Having come here by the action's undoer shows that the action leads away.
-                came = tallies[symbol, about.undoer, ARRIVED] if about.undoer >= 0 else 0
-                odds = about.idleness + (changed + came) * np.log(EXCEPTIONS)
-                odds += same * np.log1p(-EXCEPTIONS)
-                odds -= _log_beta_binomial(same, changed + came, priors.sameness, 2.0)
-                if changed + came == 0:
-                    odds = about.idleness - same * np.log(priors.sameness)
-                sure = odds >= SURE or changed + came > 0
+                odds, sure = _clean_odds(priors, tallies[symbol], action)
                 blocked = 1.0 if odds > 0.0 else priors.bump
             else:
-                odds = about.idleness
-                odds += _log_beta_binomial(same, changed, (1.0 - priors.noise) ** 2, 12.0)
-                odds -= _log_beta_binomial(same, changed, priors.sameness, 12.0)
-                sure = abs(odds) >= SURE
+                raw = _log_beta_binomial(same, changed, (1.0 - priors.noise) ** 2, 25.0)
+                raw -= _log_beta_binomial(same, changed, priors.sameness, 6.0)
+                odds, tries = about.idleness, same + changed
+                if symbol < len(priors.firm):
+                    same, changed = (
+                        priors.firm[symbol, action, SAME],
+                        priors.firm[symbol, action, CHANGED],
+                    )
+                    odds += same * np.log1p(-MISREAD) + changed * np.log(MISREAD)
+                    odds -= _log_beta_binomial(same, changed, priors.sameness, 6.0)
+                else:
+                    same, changed = 0, 0
+                sure = abs(odds + raw) >= NOISY_SURE or tries >= MOST_TESTS
+                odds += min(max(raw, -SURE), SURE)
                 blocked = 1.0 / (1.0 + np.exp(-min(max(odds, -7.0), 7.0)))
                 blocked = max(blocked, priors.bump)
             sure |= same + changed >= MOST_TESTS
@@ -149,7 +195,7 @@ def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
             found |= OVERTURNED if flipped and same > 0 and same + changed > 1 else 0
             rule.blocked, rule.sure = blocked, sure
             repeat = (same + 3.0 * priors.sameness) / (same + changed + 3.0)
-            rule.repeat = min(max(repeat - priors.slip, 0.5 * repeat, 0.02), 0.97)
+            rule.repeat = min(max(repeat, 0.02), 0.97)
             arrived = tallies[symbol, action, ARRIVED]
             rule.arrival = (arrived + 0.5) / (max(about.moves, arrived) + 0.5 * priors.n_symbols)
     return found

@@ -74,6 +74,9 @@ class Learner:
         self.examiner.step(log, self.draft, model)
         idle = not model.open_ends[:SETTLED].any()
         better = self.rethinker.step(log, self.draft, surprised, idle)
+        if self.rethinker.suspect:
+            self.prober.suspect(self.rethinker.suspect, self.config.test_depth)
+            self.rethinker.suspect = None
         if better:
             self._adopt(better)
         elif isinstance(self.draft, Charted):
@@ -152,8 +155,8 @@ class Learner:
             estimate = Estimate(False, False, NOWHERE)
         belief, known, question = draft.whereabouts(log, estimate)
         asked = self.examiner.question(draft, belief.rows[0] if known else NO_STATE)
-        if asked == NO_ACTION and self.config.use_laws:
-            asked = self.prober.question(log, draft.laws.geometry)
+        if asked == NO_ACTION and self.config.use_laws and self.config.probe:
+            asked = self.prober.question(log, draft.laws)
         if asked != NO_ACTION:
             question = np.array([asked], np.int32)
         update = self.publisher.publish(

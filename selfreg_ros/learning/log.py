@@ -14,8 +14,14 @@ MOST_SYMBOLS = 1 << 18  # any further symbols are taken for one, so that memory 
 CONTEXT = 64  # steps before a surprise that stop being routine
 BACKOFF = 2.0  # observations' worth of trust in the less specific estimate
 
-# Columns of `Log.tallies`.
-SAME, CHANGED, ARRIVED = range(3)
+# What `Log.tallies` counts for each symbol and action.
+SAME = 0  # the symbol stayed
+CHANGED = 1
+ARRIVED = 2  # the action led to this symbol from another
+LONGEST = 3  # the longest run of the action through which the symbol stayed
+RUN = 4  # the latest such run
+LEFT_BY = 5  # one bit for each action that changed the symbol straight after it had stayed
+BITS = 62
 
 
 class Steps(NamedTuple):
@@ -49,8 +55,7 @@ class Log:
         self.routine = np.zeros(0, bool)  # steps of a finished agent, which taught nothing
         self.alphabet = np.zeros(0, np.int32)
         self.numbers: dict[int, int] = {}
-        # For each symbol and action: how often the symbol stayed, changed, and was arrived at.
-        self.tallies = np.zeros((0, n_actions, 3), np.int64)
+        self.tallies = np.zeros((0, n_actions, LEFT_BY + 1), np.int64)
 
     @property
     def n_symbols(self) -> int:
@@ -119,7 +124,16 @@ def _record(
     symbol: int,
 ) -> None:
     actions[time], symbols[time] = action, symbol
-    if action != NO_ACTION:
-        changed = symbols[time - 1] != symbol
-        tallies[symbols[time - 1], action, CHANGED if changed else SAME] += 1
-        tallies[symbol, action, ARRIVED] += changed
+    if action == NO_ACTION:
+        return
+    before, last = symbols[time - 1], actions[time - 1]
+    tally, stayed = tallies[before, action], last != NO_ACTION and symbols[time - 2] == before
+    if before == symbol:
+        tally[SAME] += 1
+        tally[RUN] = tally[RUN] + 1 if stayed and last == action else 1
+        tally[LONGEST] = max(tally[LONGEST], tally[RUN])
+    else:
+        tally[CHANGED] += 1
+        tallies[symbol, action, ARRIVED] += 1
+        if stayed and action < BITS:
+            tallies[before, last, LEFT_BY] |= 1 << action

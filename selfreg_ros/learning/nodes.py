@@ -13,7 +13,6 @@ from selfreg_ros.model.hmm import NO_ACTION
 
 NONE = -1
 VETO = -1e9  # the evidence for a merge that the log contradicts
-TABLED = 200  # states among which siblings are sought
 CONVERGE = 0.03  # chance that an action leads two states to one, until there are states to count
 HOPELESS = -12.0  # nats at which a forgiving merge is given up
 
@@ -21,12 +20,11 @@ NODE = np.dtype(
     [
         ("parent", np.int32),
         ("symbol", np.int32),
+        ("kind", np.int32),  # only nodes of one kind can merge: its symbol, or 0 for all
         ("weight", np.int32),  # steps merged into it
         ("state", np.int32),  # its number, if it is a state
-        ("next_state", np.int32),  # with the same symbol
+        ("next_state", np.int32),  # of the same kind
         ("guess", np.int32),
-        ("source", np.int32),  # the state and action that lead to it, while it is on the fringe
-        ("action", np.int32),
         ("gain", np.float32),  # nats that its symbol is worth when it matches another's
         ("odds", np.float32),
     ]
@@ -34,7 +32,7 @@ NODE = np.dtype(
 TALLY = np.dtype(
     [
         *((name, np.int64) for name in ("states", "journal", "least_weight")),
-        *((name, np.float64) for name in ("novelty", "penalty", "kinship")),
+        *((name, np.float64) for name in ("novelty", "penalty")),
     ]
 )
 
@@ -43,23 +41,26 @@ class Nodes(NamedTuple):
     each: np.ndarray  # (steps,) NODE
     children: np.ndarray  # (steps, actions)
     states: np.ndarray  # the nodes that are states, in order
-    first_state: np.ndarray  # (symbols,)
+    first_state: np.ndarray  # (kinds,)
     converge: np.ndarray  # (actions,) chance that it leads two states to one
-    table: np.ndarray  # (TABLED, actions) the first states' successors, where those are states
-    shares: np.ndarray  # (TABLED,) scratch
     branches: np.ndarray  # (actions,) scratch
     pending: np.ndarray  # scratch
     journal: np.ndarray  # rows of node, action or NONE for a merge, and the old child
     tally: np.ndarray  # (1,) TALLY
 
     @classmethod
-    def chain(cls, steps: Steps, gains: np.ndarray, n_actions: int, penalty: float) -> Nodes:
-        """`penalty` is the nats that a contradiction costs; if infinite, it is a veto."""
-        count = len(gains)
+    def chain(
+        cls, steps: Steps, n_symbols: int, n_actions: int, penalty: float, siblings: bool
+    ) -> Nodes:
+        """`penalty` is the nats that a contradiction costs; if infinite, it is a veto.
+
+        With `siblings`, a symbol belongs to the transition, and nodes merge whatever they show.
+        """
+        count, gains = len(steps.symbols), steps.surprisals()
         each, tally = np.zeros(count, NODE), np.zeros(1, TALLY)
         each["parent"], each["symbol"], each["gain"] = np.arange(count), steps.symbols, gains
         each["weight"], each["state"], each["guess"], each["odds"] = 1, NONE, NONE, np.inf
-        each["source"] = NONE
+        each["kind"] = 0 if siblings else steps.symbols
         children = np.full((count, n_actions), NONE, np.int32)
         times = np.flatnonzero(steps.actions != NO_ACTION)
         children[times - 1, steps.actions[times]] = times
@@ -69,10 +70,8 @@ class Nodes(NamedTuple):
             each,
             children,
             np.empty(count, np.int32),
-            np.full(steps.symbols.max() + 1, NONE, np.int32),
+            np.full(n_symbols, NONE, np.int32),
             np.full(n_actions, CONVERGE),
-            np.full((TABLED, n_actions), NONE, np.int32),
-            np.zeros(TABLED),
             np.zeros(n_actions),
             np.empty((count + n_actions, 5), np.int32),
             np.empty((4 * count + 4 * n_actions, 3), np.int32),
@@ -84,7 +83,7 @@ class Nodes(NamedTuple):
 def promote(nodes: Nodes, node: int) -> None:
     tally, record = nodes.tally[0], nodes.each[node]
     nodes.states[tally.states], record.state, record.odds = node, tally.states, np.inf
-    record.next_state, nodes.first_state[record.symbol] = nodes.first_state[record.symbol], node
+    record.next_state, nodes.first_state[record.kind] = nodes.first_state[record.kind], node
     tally.states += 1
 
 
@@ -107,13 +106,16 @@ def join(nodes: Nodes, one: int, other: int, least_gain: float, wary: bool) -> f
             pending[head, 2],
         )
         gain = max(each[pending[head, 0]].gain, least_gain) if head else 0.0
+        clash = head > 0 and each[pending[head, 0]].symbol != each[pending[head, 1]].symbol
         head += 1
         if each[gone].state != NONE or (
             each[kept].state == NONE and each[gone].weight > each[kept].weight
         ):
             gone, kept = kept, gone
-        if gone != kept and (each[gone].symbol != each[kept].symbol or each[gone].state != NONE):
-            against += tally.penalty * min(each[gone].weight, each[kept].weight)
+        if clash or (gone != kept and each[gone].state != NONE):
+            against += tally.penalty * (
+                1 if gone == kept else min(each[gone].weight, each[kept].weight)
+            )
             if head == 1 or total - against < HOPELESS:
                 return VETO
             if (

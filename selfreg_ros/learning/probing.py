@@ -5,55 +5,98 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.learning.geometry import LONGEST_CYCLE, Geometry
-from selfreg_ros.learning.log import CHANGED, SAME, Log
+from selfreg_ros.learning.laws import Laws, is_proven
+from selfreg_ros.learning.log import ARRIVED, CHANGED, LONGEST, SAME, Log
 from selfreg_ros.model.hmm import NO_ACTION
 
-BUDGET = 250  # steps spent on experiments, at most
-HOPE = 0.3  # estimated rate of success below which a pair of actions is given up
+BUDGET = 300  # steps spent on experiments, at most
+RARE = 0.1  # changes for each repeat; an action below this is on an open floor, not fooled by noise
+HOPE = 0.24  # estimated rate of success below which a pair of actions is given up
+FIRST_SCRUTINY = 12
 RUNS = 4  # runs of each action, to see whether it cycles
 
 
 class Prober:
     def __init__(self, n_actions: int) -> None:
         self.held, self.tried = np.zeros((2, n_actions, n_actions))
+        self.undoers = [NO_ACTION] * n_actions
         self.runs = [0] * n_actions
         self.seen: set[tuple[int, ...]] = set()
         self.word: list[int] = []
+        self.scrutiny = 0  # the run that each "does nothing" must survive, once charts go wrong
+        self.running = False
         self.spent = 0
 
-    def question(self, log: Log, geometry: Geometry | None) -> int:
+    def suspect(self, geometry: Geometry, test_depth: int) -> None:
+        """The laws about words are flawless, yet the chart is not: test the other laws harder."""
+        self.undoers = geometry.undoers.tolist()
+        self.scrutiny = min(test_depth, max(FIRST_SCRUTINY, 3 * self.scrutiny // 2))
+
+    def question(self, log: Log, laws: Laws) -> int:
         """After a step that changed the symbol: what might undo it? NO_ACTION for no question."""
-        if self.spent >= BUDGET or log.length < 3:
+        action = self._scrutinise(log, laws) if self.scrutiny and not self.word else NO_ACTION
+        if action != NO_ACTION:
+            return action
+        if self.spent >= BUDGET or log.length < 4 or (laws.complete and not self.word):
             return NO_ACTION
         actions = log.actions[log.length - 2 : log.length].tolist()
-        first, before, now = log.symbols[log.length - 3 : log.length].tolist()
+        symbols = log.symbols[log.length - 4 : log.length].tolist()
+        first, before, now = symbols[1:]
         if NO_ACTION in actions:
             self.word = []
             return NO_ACTION
-        undone = first == now != before
-        if first != before:
+        undone, action = first == now != before, actions[1]
+        if first != before and _moves(log, first, actions[0]):
             for pair in (tuple(actions), tuple(actions[::-1])):
                 self.tried[pair] += 1
                 self.held[pair] += undone
-        action = actions[1]
-        lawless = not (geometry and geometry.explains(action))
-        if before != now and lawless and not (self.word or undone):
-            self.word = self._experiment(log, action, before, now)
+        if self.running and not self.word:
+            self.running = False
+            if symbols.count(now) > 2:  # it has come to a halt, so it is no turn
+                self.runs[action] = RUNS
+        if before != now and not (self.word or undone) and _moves(log, before, action):
+            self.word = self._experiment(log, laws, action, before, now)
         self.spent += bool(self.word)
         return self.word.pop() if self.word else NO_ACTION
 
-    def _experiment(self, log: Log, action: int, before: int, now: int) -> list[int]:
-        if (action, before, now) in self.seen:
+    def _scrutinise(self, log: Log, laws: Laws) -> int:
+        """Walking along a wall looks like standing still, until the corner comes."""
+        if laws.priors.noise and laws.geometry:
+            return NO_ACTION
+        tallies, last = log.tallies[log.symbols[log.length - 1]], log.actions[log.length - 1]
+        totals = log.tallies[: log.n_symbols]
+        idle = ~totals[..., CHANGED].any(0) & ((totals[..., LONGEST] >= self.scrutiny).sum(0) > 1)
+        for action in np.roll(np.arange(len(tallies)), -last).tolist():
+            undoer = self.undoers[action]
+            moves = tallies[action, CHANGED] or undoer >= 0 and tallies[undoer, ARRIVED]
+            if moves or idle[action] or tallies[action, LONGEST] >= self.scrutiny:
+                continue
+            if not is_proven(tallies, action, undoer):
+                quick = action == last and undoer >= 0 and tallies[action, SAME] % 8 == 1
+                return undoer if quick and tallies[undoer, CHANGED] else action
+        return NO_ACTION
+
+    def _experiment(self, log: Log, laws: Laws, action: int, before: int, now: int) -> list[int]:
+        geometry = laws.geometry
+        if (action, before, now) in self.seen or geometry and geometry.turns[action]:
             return []
         self.seen.add((action, before, now))
         hope = (self.held[action] + 1) / (self.tried[action] + 1.5)
         tallies = log.tallies[now]
-        hope[(tallies[:, SAME] > 0) & (tallies[:, CHANGED] == 0)] = 0.0
+        hope[tallies[:, SAME] > 2 * tallies[:, CHANGED]] = 0.0
         hope[action] *= 0.9  # a run may as well try this
+        if geometry:
+            hope[[geometry.explains(a) or geometry.explains(action) for a in range(len(hope))]] = 0
         established = (self.held[action] >= 4).any()
-        if self.runs[action] < RUNS and (
-            hope.max() < HOPE or established and not self.runs[action]
-        ):
+        if self.runs[action] < RUNS and (hope.max() < HOPE or established):
             self.runs[action] += 1
+            self.running = True
             return [action] * (LONGEST_CYCLE - 1)
         return [int(hope.argmax())] if hope.max() >= HOPE else []
+
+
+def _moves(log: Log, symbol: int, action: int) -> bool:
+    """Whether a change of symbol was more likely the action's doing than noise."""
+    same, changed, *_ = log.tallies[symbol, action].tolist()
+    total = log.tallies[: log.n_symbols, action].sum(0).tolist()
+    return same <= 2 * changed + 1 or total[CHANGED] < RARE * total[SAME]

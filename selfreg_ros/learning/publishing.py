@@ -78,10 +78,12 @@ def render(
     size, touched = chart.totals[0].size, _surroundings(chart, priors, visited)
     rows = np.concatenate((touched, stale))
     states, edges = np.empty(len(rows), STATE), np.empty((len(rows), chart.links.shape[1]), EDGE)
-    count = 0
+    again, count, kept = np.concatenate((touched, rows)), 0, len(touched)
     for row in _distinct(rows):
         if row < size:
             _fill(chart, priors, edition, row, row >= committed, states[count], edges[count])
+            if _leads_beyond(edges[count], committed):
+                again[kept], kept = row, kept + 1
             if row >= len(edition.states) or _differs(edition, row, states[count], edges[count]):
                 rows[count] = row
                 count += 1
@@ -98,7 +100,7 @@ def render(
         for action in range(links.shape[1]):
             chart.links[row, action] = links[i, action]
     chart.totals[0] = totals[0]
-    return rows[:count], states[:count], edges[:count], touched, size, state, twin
+    return rows[:count], states[:count], edges[:count], again[:kept], size, state, twin
 
 
 @kernel
@@ -131,6 +133,15 @@ def _surroundings(chart: Chart, priors: Priors, visited: np.ndarray) -> np.ndarr
                 near[count] = before
                 count += 1
     return _distinct(near[:count])
+
+
+@inline
+def _leads_beyond(edges: np.ndarray, committed: int) -> bool:
+    """Whether a row names a provisional state, which may be gone at the next step."""
+    beyond = False
+    for edge in edges:
+        beyond |= max(edge.target, edge.second) >= committed
+    return beyond
 
 
 @inline
@@ -177,7 +188,9 @@ def _fill(
 def _need(chart: Chart, priors: Priors, row: int, action: int, target: int) -> int:
     link, cell = chart.links[row, action], chart.cells[row]
     if not priors.charted:
-        return EXPLORE if link.tries == 0 or link.wanted or link.lookalike >= 0 else SETTLED
+        return (
+            EXPLORE if link.wanted else VERIFY if not link.tries or link.lookalike >= 0 else SETTLED
+        )
     tried = tried_target(chart, row, action) != NO_STATE
     unsure = cell.symbol >= 0 and not priors.rules[cell.symbol, action].sure
     if target == NO_STATE or (unsure and (target == row or not tried)) or link.streak == 1:

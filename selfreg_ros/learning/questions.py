@@ -12,7 +12,8 @@ from selfreg_ros.learning.rivals import Rivals, pending_actions
 from selfreg_ros.model.hmm import NO_STATE
 
 CLOSE = np.exp(-6.0)  # weight, beside the best, at which a rival is worth steps
-ASKED = 4  # rivals looked at for a question
+EVEN = 0.7  # the same for a rival that differs only in where the agent is
+ASKED = 10  # rivals looked at for a question
 PAIRS = 40  # pairs of places searched for each
 LONGEST_QUESTION = 8
 SHOWN = 16  # states in the published belief
@@ -28,24 +29,38 @@ def consult(
     paths, heads = rivals.paths[progress.side], rivals.heads[progress.side]
     rows, weights, count, total = np.empty(SHOWN, np.int32), np.zeros(SHOWN), 0, 0.0
     for rival in range(progress.count):
-        state, place = paths[rival, depth - 1].state, 0
+        step, place = paths[rival, depth - 1], 0
         total += heads[rival].weight
+        # Rivals number their own states as they like, so those are matched by pose.
+        state = paths[0, depth - 1].state if step.pose == paths[0, depth - 1].pose else step.state
+        if state >= chart.totals[0].size and step.pose != paths[0, depth - 1].pose:
+            state = _state_at(paths[0, :depth], step.pose)
         while place < count and rows[place] != state:
             place += 1
-        if place < SHOWN and state < heads[0].size:
+        if place < SHOWN and state != NO_STATE:
             rows[place], count = state, max(count, place + 1)
             weights[place] += heads[rival].weight
     question, worth, asked = np.zeros(0, np.int32), 0.0, 0
     actions = pending_actions(actions, progress.base, depth)
     for rival in range(1, progress.count):
         share = heads[rival].weight / heads[0].weight
-        if share > max(CLOSE, worth) and heads[rival].key != heads[0].key and asked < ASKED:
+        # Under slip, a small doubt about the place alone resolves itself on the way.
+        matters = heads[rival].key != heads[0].key or priors.slip == 0.0
+        if share > max(CLOSE if matters else EVEN, worth) and asked < ASKED:
             asked += 1
             best, other = paths[0, :depth], paths[rival, :depth]
             action, length = _separate(chart, priors, best, other, actions)
             if length > 0 and share / length > worth:
                 question, worth = np.full(1, action, np.int32), share / length
     return rows[:count].copy(), weights[:count] / total, question
+
+
+@leaf
+def _state_at(path: np.ndarray, pose: int) -> int:
+    for step in path:
+        if step.pose == pose:
+            return step.state
+    return NO_STATE
 
 
 @kernel

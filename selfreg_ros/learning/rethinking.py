@@ -12,6 +12,7 @@ from selfreg_ros.learning.folded import WINDOW, Folded
 from selfreg_ros.learning.geometry import Evidence, Geometry
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.refolding import refold
 
 JUDGED = 1200  # latest steps on which the laws about words are judged
 YOUTH = 2500  # steps during which the laws are reconsidered even without a surprise
@@ -21,14 +22,12 @@ FIRST_NOISE, FIRST_SLIP = 0.1, 0.05  # where the estimates start
 BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
 PARSED = 20_000  # rivals times steps that a draft may advance by in one step of the agent
 TROUBLE = 0.02  # share of upset steps at which a draft is given up
+RARELY = 1000  # steps between upsets that a warp or a door would explain
 FORESEEN = 12  # right predictions that excuse one upset
 MARGIN = 3.0  # nats by which a draft must win
-SIMPLICITY = 10.0  # nats in favour of no bumps and no noise, and of a fold that forgives nothing
+SIMPLICITY = 10.0  # nats in favour of no bumps and no noise
 VARIED = 7  # symbols; with fewer, a flawless chart may still be a loop unrolled
 EXPLAINED = 0.9  # share of the log that a fold must explain to replace untroubled laws
-UNEXPLAINED = 0.7  # nats against each step that a fold leaves without a state
-ATTEMPTS, FOLDED = 5, 20_000  # further folds at a time, and the steps that they may read in all
-NO_STRUCTURE_AFTER = 2000  # steps
 
 
 class Rethinker:
@@ -37,8 +36,9 @@ class Rethinker:
         self.drafts: list[Charted] = []  # still catching up with the log
         self.ready: list[Charted] = []
         self.last_try, self.patience, self.troubled = 0, PATIENCE, False
+        self.suspect: Geometry | None = None  # laws under which a chart went wrong
+        self.forgiven = 0  # upsets in that chart
         self.busy = False
-        self.folds = 0
         self.caution = 0.0  # further nats that a merge needs, after some proved wrong
 
     def step(self, log: Log, current: Draft, surprised: bool, idle: bool) -> Draft | None:
@@ -50,13 +50,13 @@ class Rethinker:
         if better:
             return better
         if isinstance(current, Folded) and current.news and self._fold_due(log, current, idle):
-            return self._refold(log, current)
+            return refold(log, self.config, current)
         return None
 
     def conclude(self, log: Log, current: Draft) -> Draft:
         """The best draft of the whole log, however long that takes."""
         if isinstance(current, Folded):
-            current = self._refold(log, current)
+            current = refold(log, self.config, current)
         self.troubled = True
         self._begin(log, current)
         while self.busy:
@@ -75,7 +75,7 @@ class Rethinker:
         if waited < max(10, self.patience * log.length):
             return False
         if isinstance(current, Charted):
-            unproven = log.length < YOUTH or not self._complete(current, seams=True)
+            unproven = log.length < YOUTH or not current.laws.complete
             return self.troubled or current.overturned or unproven
         return self.troubled or isinstance(current, Folded) and not log.routine[log.length - 1]
 
@@ -83,29 +83,27 @@ class Rethinker:
         priors, trusted = current.laws.priors, current.laws.geometry
         calm = isinstance(current, Charted) and not (self.troubled or current.overturned)
         self.last_try, self.troubled, self.drafts, self.ready = log.length, False, [], []
-        if calm and trusted and not priors.noise and self._complete(current):
+        if (
+            calm
+            and current.laws.complete
+            and not (priors.noise or current.chart.totals["seams"][0])
+        ):
             if log.n_symbols >= VARIED:
                 return
         noise, slip = (
             (priors.noise, priors.slip) if trusted and priors.noise else (FIRST_NOISE, FIRST_SLIP)
         )
         n_actions = len(priors.actions)
-        clean = _geometry(log, Laws(n_actions, trusted), CLEAN, None if priors.noise else trusted)
+        evidence = _evidence(log, Laws(n_actions, trusted), CLEAN)
+        clean = evidence.geometry(None if priors.noise else trusted)
         options = [Laws(n_actions, clean), Laws(n_actions, clean, bump=BUMP)] if clean else []
-        noisy = _geometry(log, Laws(n_actions, trusted, noise, slip), NOISY, trusted)
-        options += [Laws(n_actions, noisy, noise, slip)] if noisy else []
-        self.drafts = [Charted(laws, log, self.config.rivals) for laws in options]
+        if not evidence.flawless or priors.noise and trusted:
+            laws = Laws(n_actions, trusted, noise, slip, firm=priors.firm)
+            noisy = _evidence(log, laws, NOISY).geometry(trusted)
+            if noisy and not (evidence.flawless and noisy == clean):
+                options.append(Laws(n_actions, noisy, noise, slip, firm=priors.firm))
+        self.drafts = [Charted(laws, log, self.config) for laws in options]
         self.busy = bool(options) or isinstance(current, Charted)
-
-    @staticmethod
-    def _complete(current: Draft, seams: bool = False) -> bool:
-        """Whether every action that moves has a law, and (unless `seams`) none was broken."""
-        geometry = current.laws.geometry
-        assert geometry
-        moving = np.flatnonzero(~current.laws.blocked.all(0)).tolist()
-        return all(map(geometry.explains, moving)) and (
-            seams or not current.chart.totals["seams"][0]
-        )
 
     def _continue(self, log: Log, current: Draft) -> Draft | None:
         if not self.drafts:
@@ -114,7 +112,7 @@ class Rethinker:
         draft = self.drafts[0]
         priors = draft.laws.priors
         crowd = self.config.rivals if priors.noise or priors.bump else 16
-        draft.laws.refit(log)
+        draft.refit(log)
         until = min(log.length, draft.cursor + max(8, PARSED // crowd))
         upsets = 0
         while draft.cursor < until and upsets <= 4 + TROUBLE * draft.cursor:
@@ -124,11 +122,14 @@ class Rethinker:
         if until < log.length and not hopeless:
             return None
         self.drafts.pop(0)
+        plain = not (priors.noise or priors.bump)
+        if plain and upsets > self.forgiven + draft.cursor / RARELY and priors.sameness > 0.2:
+            self.suspect, self.forgiven = draft.laws.geometry, upsets
         if not hopeless:
             if self.config.repair:
                 draft.merge_all(log, self.caution)
             self.ready.append(draft)
-            if upsets == 0 and not (priors.noise or priors.bump) and log.n_symbols >= VARIED:
+            if upsets == 0 and plain and log.n_symbols >= VARIED:
                 self.drafts = []  # nothing is left for noise or bumps to explain
         return None
 
@@ -137,8 +138,9 @@ class Rethinker:
         gains = log.steps.picked(times).surprisals()
         drafts, self.ready = self.ready, []
         for draft in drafts:
-            draft.laws.refit(log)
+            draft.refit(log)
             draft.advance(log, log.length)
+            draft.overturned = False
         if isinstance(current, Charted):
             if not any(_outdates(draft, current) for draft in drafts):
                 drafts.append(current)
@@ -155,6 +157,7 @@ class Rethinker:
             cost = fold.cost(log, times, gains)
             if winner is None or (cost.explained > EXPLAINED and cost.nats + MARGIN < best):
                 winner = current if isinstance(current, Folded) else fold
+                fold.audit(log)
         changed = winner is not current
         self.patience = PATIENCE if changed or log.length < YOUTH else min(1.0, 2 * self.patience)
         if winner is chosen and changed and winner.laws.priors.noise:
@@ -168,45 +171,14 @@ class Rethinker:
         hurried = idle or self.troubled
         return waited >= max(2, length // 120) if hurried else waited >= max(6, length // 30)
 
-    def _refold(self, log: Log, current: Folded) -> Folded:
-        """A short search: the old fold carried on, one made from nothing, and shaken copies."""
-        times = log.instructive(WINDOW)
-        steps = log.steps.picked(times)
-        gains = steps.surprisals()
 
-        def scored(draft: Folded) -> tuple[float, Folded]:
-            cost = draft.cost(log, times, gains)
-            return _score(draft, cost) + UNEXPLAINED * (1 - cost.explained) * len(times), draft
-
-        self.folds += 1
-        rng, forgiving = np.random.default_rng(self.folds), current.forgiving
-        best, draft = scored(Folded.of(log, forgiving, current.solid()))
-        for attempt in range(min(ATTEMPTS, FOLDED // len(times))):
-            seed = draft.solid(rng) if attempt or self.folds % 2 else None
-            score, other = scored(Folded.of(log, forgiving, seed))
-            if score < best:
-                best, draft = score, other
-        if len(times) > 200 and self.folds % 4 == 0:
-            score, other = scored(Folded.of(log, not forgiving, draft.solid(rng)))
-            draft = other if score < best else draft
-        shares = np.bincount(steps.symbols)[steps.symbols] / len(times)
-        if len(times) > NO_STRUCTURE_AFTER:
-            if draft.cost(log, times, gains).nats > -0.95 * np.log(shares).sum() > 100:
-                draft.give_up()
-        return draft
-
-
-def _geometry(
-    log: Log, laws: Laws, reliability: float, trusted: Geometry | None
-) -> Geometry | None:
+def _evidence(log: Log, laws: Laws, reliability: float) -> Evidence:
     laws.refit(log)
-    return Evidence(log.latest(JUDGED), laws.blocked, reliability).geometry(trusted)
+    return Evidence(log.latest(JUDGED), laws.blocked, reliability)
 
 
 def _score(draft: Draft, cost: Cost) -> float:
     priors = draft.laws.priors
-    if isinstance(draft, Folded):
-        return cost.nats * 1.25 + 4 * SIMPLICITY if draft.forgiving else cost.nats
     return cost.nats + SIMPLICITY * (bool(priors.bump) + bool(priors.noise))
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
-from selfreg_ros.learning.laws import OVERTURNED
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.baum_welch import expected_counts
 from selfreg_ros.model.model import Model
@@ -41,7 +40,7 @@ class Reviewer:
         if draft.laws.priors.noise:
             self._reestimate(log, draft, model)
         self.waited, self.reviews = 0, self.reviews + 1
-        draft.overturned |= bool(draft.laws.refit(log) & OVERTURNED)
+        draft.refit(log)
         draft.all_stale = True
         number = draft.relearn_trouble(log) if repair else None
         if number is None and draft.chart.totals["seams"][0]:

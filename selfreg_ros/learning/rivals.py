@@ -1,6 +1,6 @@
 """The local update (section 2.4.2): rival explanations of the latest steps.
 
-Nothing reaches the chart until LAG further steps have had their say.
+Nothing reaches the chart until `lag` further steps have had their say.
 """
 
 from __future__ import annotations
@@ -17,7 +17,6 @@ from selfreg_ros.learning.laws import Priors
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
-LAG = 48
 NARROW, WIDE = np.exp(-13.0), np.exp(-26.0)  # weight, beside the best, at which a rival is dropped
 ROAMERS = 3  # best rivals that, after a surprise, also try every state
 VIGILANCE = 12  # steps after a surprise during which rivals may break the laws
@@ -37,18 +36,22 @@ PROGRESS = np.dtype(
 class Rivals(NamedTuple):
     """Likeliest first. Place 0 of each path is the last committed step, at time `base`."""
 
-    paths: np.ndarray  # (2, room, LAG + 2) STEP; the two sides take turns
+    paths: np.ndarray  # (2, room, lag + 2) STEP; the two sides take turns
     heads: np.ndarray  # (2, room) RIVAL
     progress: np.ndarray  # (1,) PROGRESS
 
     @classmethod
-    def blank(cls, room: int) -> Rivals:
+    def blank(cls, room: int, lag: int) -> Rivals:
         rivals = cls(
-            np.zeros((2, room, LAG + 2), STEP), np.zeros((2, room), RIVAL), np.zeros(1, PROGRESS)
+            np.zeros((2, room, lag + 2), STEP), np.zeros((2, room), RIVAL), np.zeros(1, PROGRESS)
         )
         rivals.paths["state"], rivals.heads["weight"] = NO_STATE, 1.0
         rivals.progress[["count", "base", "surprised_at"]] = 1, -1, -1
         return rivals
+
+    @property
+    def lag(self) -> int:
+        return self.paths.shape[2] - 2
 
     @property
     def best(self) -> np.ndarray:
@@ -67,7 +70,7 @@ class Trail(NamedTuple):
 def advance(
     chart: Chart, priors: Priors, rivals: Rivals, steps: Steps, trail: Trail, until: int
 ) -> None:
-    """Explain the log up to a time. The chart needs room for as many more states, and LAG."""
+    """Explain the log up to a time. The chart needs room for as many more states, and the lag."""
     progress = rivals.progress[0]
     offers, tally = np.empty(OFFERS * rivals.heads.shape[1] + 64, OFFER), np.zeros(1, np.int64)
     while progress.cursor < until:
@@ -93,7 +96,7 @@ def advance(
                 continue
         floor = weights.max() * (WIDE if wide or action == NO_ACTION else NARROW)
         _select(rivals, offers, np.argsort(-weights, kind="mergesort"), floor)
-        if depth > LAG:
+        if depth >= rivals.paths.shape[2] - 1:
             commit_oldest(chart, priors, rivals, steps, trail)
 
 

@@ -56,9 +56,12 @@ def merge_homing(nodes: Nodes, actions: np.ndarray) -> None:
 
 @kernel
 def merge_recognised(
-    nodes: Nodes, actions: np.ndarray, symbols: np.ndarray, solid: np.ndarray
+    nodes: Nodes, actions: np.ndarray, symbols: np.ndarray, groups: np.ndarray, solid: np.ndarray
 ) -> None:
-    """Merge the steps that the `solid` transitions of an earlier model trace to one state."""
+    """Merge the steps that the `solid` transitions of an earlier model trace to one state.
+
+    States in one of the `groups` count as one.
+    """
     each, size = nodes.each, len(symbols)
     first, following = np.full(len(nodes.first_state), NONE), np.empty(size, np.int64)
     for state in range(size):
@@ -80,9 +83,9 @@ def merge_recognised(
                 possible[kept], kept, state = state, kept + 1, following[state]
         count = kept
         if count == 1 and past > np.log(1.0 + size / len(first)) + 2.0:
-            if founders[possible[0]] == NONE:
-                founders[possible[0]] = time
-            elif join(nodes, time, founders[possible[0]], 0.0, False) >= 0.0:
+            if founders[groups[possible[0]]] == NONE:
+                founders[groups[possible[0]]] = time
+            elif join(nodes, time, founders[groups[possible[0]]], 0.0, False) >= 0.0:
                 nodes.tally[0].journal = 0
             part(nodes, 0)
 

@@ -20,7 +20,7 @@ from selfreg_ros.planning.search import Route, Search
 Strategy = Callable[[Model, np.random.Generator], int]
 
 ARRIVED = 0.995  # belief in the goal state at which it counts as reached
-PATIENCE = 24  # steps of identification after which a random action breaks any cycle
+PATIENCE = 24  # steps of identification after which random actions break any cycle
 
 
 class Planner:
@@ -76,7 +76,8 @@ class Planner:
         if self.word:
             return self.word.pop()
         if not model.known:
-            return identify(model, self.rng) if self.lost_for % PATIENCE else self._any_action()
+            stuck = self.lost_for > PATIENCE and self.rng.random() < 0.5
+            return self._any_action() if stuck else identify(model, self.rng)
         if self.resting or self.goal.state == "active" and self.goal.steps_left == 0:
             return self._stay()
         self.home = NO_STATE
