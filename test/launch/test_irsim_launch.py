@@ -5,10 +5,10 @@ import pytest
 launch_testing = pytest.importorskip("launch_testing", reason="launch_testing comes with ROS 2")
 pytest.importorskip("irsim")
 
+from selfreg_ros.nodes.robot.trials import start_robot  # noqa: E402
+
 from launch_checks import launch_under_test  # noqa: E402
 from ros_harness import Harness  # noqa: E402
-
-from selfreg_ros.nodes.robot.trials import start_robot  # noqa: E402
 
 
 @pytest.mark.launch_test

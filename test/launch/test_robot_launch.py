@@ -5,9 +5,10 @@ import pytest
 launch_testing = pytest.importorskip("launch_testing", reason="launch_testing comes with ROS 2")
 
 from geometry_msgs.msg import Twist, TwistStamped  # noqa: E402
+from std_srvs.srv import Trigger  # noqa: E402
+
 from launch_checks import launch_under_test  # noqa: E402
 from ros_harness import Harness  # noqa: E402
-from std_srvs.srv import Trigger  # noqa: E402
 
 
 @pytest.mark.launch_test
