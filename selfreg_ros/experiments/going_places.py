@@ -44,8 +44,8 @@ def trial(task: Task, seed: int) -> list[Trip]:
     if (ids := true_ids(agent, world)) is None:
         return []
     states = np.random.default_rng(seed).integers(world.n_states, size=GOALS).tolist()
-    goals = [*named.items(), *((int(ids[state]), state) for state in states)]
-    return [_travel(agent, simulator, place, state) for place, state in goals]
+    goals: list[tuple[str | int, int]] = [(int(ids[state]), state) for state in states]
+    return [_travel(agent, simulator, place, state) for place, state in [*named.items(), *goals]]
 
 
 def _travel(agent: Agent, simulator: Simulator, place: str | int, state: int) -> Trip:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -59,7 +60,7 @@ def _features(spec: str, seed: int) -> dict[str, float]:
 
     with TemporaryDirectory() as folder:
         path = Path(folder, "agent.npz")
-        calls = {
+        calls: dict[str, Callable[[], object]] = {
             "A step on patrol": lambda: walk(agent, simulator, 1),
             "A route to a goal": plan_route,
             "graph()": agent.graph,

@@ -20,8 +20,8 @@ def start_in_known_corner(task: Task, seed: int) -> tuple[Agent, Simulator]:
     world = overhead_view(_with_connected_corner(load_grid(task.world, seed), seed))
     agent, simulator = task.start(seed, world)
     assert world.cells is not None
-    stays_inside = (world.cells < (ROWS, COLUMNS)).all(axis=1)[simulator.world.successors]
-    allowed = [np.flatnonzero(row).tolist() for row in stays_inside]
+    inside = (world.cells[:, 0] < ROWS) & (world.cells[:, 1] < COLUMNS)
+    allowed = [np.flatnonzero(row).tolist() for row in inside[simulator.world.successors]]
     for draw in np.random.default_rng([seed, 1]).random(LESSON).tolist():
         agent.observe(agent.last_action, simulator.symbol)
         choices = allowed[simulator.state]

@@ -52,7 +52,8 @@ def _run_hw(world: World, seed: int) -> tuple[float, float]:
     from aalpy import SUL, RandomWphWOracle, run_hW
 
     symbols, successors = world.symbols.tolist(), world.successors.tolist()
-    actions, exact, checking = list(range(world.n_actions)), [], 0.0
+    actions, checking = list(range(world.n_actions)), 0.0
+    exact: list[tuple[float, float]] = []
 
     class System(SUL):
         state = world.start

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
+
 import numpy as np
 
+from selfreg_ros import Agent
 from selfreg_ros.experiments import Bench, Result
 from selfreg_ros.experiments.baselines import FORWARD, OWN, RANDOM, Moves
 from selfreg_ros.experiments.known_corner import start_in_known_corner
 from selfreg_ros.experiments.maze_trials import Task, median_step, tally
 from selfreg_ros.report.charts import bars
-from selfreg_ros.worlds import run_agent
+from selfreg_ros.worlds import Simulator, run_agent
 
-TRIALS = 10
-TASKS = (Task("rooms-12x10"), Task("rooms-12x10", noise=0.1))
+TRIALS = 5
+TASKS = (Task("rooms-12x10", budget=10), Task("rooms-12x10", noise=0.1, budget=10))
 PAIRS = ((OWN, OWN), (FORWARD, OWN), (RANDOM, OWN), (OWN, FORWARD), (OWN, RANDOM))
 
 
-def trial(case: tuple[Task, str, str], seed: int) -> tuple[int | None, float]:
+def trial(task: Task, seed: int) -> list[tuple[int | None, float]]:
+    """One run for each of PAIRS, all from the same lesson."""
+    start = start_in_known_corner(task, seed)
+    return [_run(task, *deepcopy(start), *pair) for pair in PAIRS]
+
+
+def _run(
+    task: Task, agent: Agent, simulator: Simulator, when_known: str, when_unknown: str
+) -> tuple[int | None, float]:
     """The step of an exact model, and the share of the steps before it that were unknown."""
-    task, when_known, when_unknown = case
-    agent, simulator = start_in_known_corner(task, seed)
     moves, unknown = Moves(simulator), []
     agent.planner.plug_in(moves.strategy(when_known), moves.strategy(when_unknown))
 
@@ -33,7 +42,6 @@ def trial(case: tuple[Task, str, str], seed: int) -> tuple[int | None, float]:
 
 
 def benchmark(bench: Bench) -> Result:
-    cases = [(task, *pair) for task in TASKS for pair in PAIRS]
     rows = [
         {
             "Case": f"{task.label}: {when_known} when known, {when_unknown} when unknown",
@@ -41,9 +49,8 @@ def benchmark(bench: Bench) -> Result:
             "Exact at": median_step(exact_at for exact_at, _ in runs),
             "Share unknown": np.median([share for _, share in runs]),
         }
-        for (task, when_known, when_unknown), runs in zip(
-            cases, bench.map(trial, cases), strict=True
-        )
+        for task, trials in zip(TASKS, bench.map(trial, TASKS), strict=True)
+        for (when_known, when_unknown), *runs in zip(PAIRS, *trials, strict=True)
     ]
     notes = [
         "Median steps from a known 6x10 corner. The paper's text gives no numbers, only that its "
