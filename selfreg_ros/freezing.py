@@ -28,12 +28,13 @@ from selfreg_ros.model.messages import Belief, Outlook
 from selfreg_ros.model.model import Model
 from selfreg_ros.planning.goals import GoalStatus
 from selfreg_ros.planning.planner import Planner
+from selfreg_ros.planning.rut import Rut
 
 _OBJECTS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         Agent, AgentConfig, Charted, Estimator, Examiner, Folded, Geometry, Identities, Laws,
-        Learner, Log, Model, Planner, Prober, Publisher, Rethinker, Reviewer,
+        Learner, Log, Model, Planner, Prober, Publisher, Rethinker, Reviewer, Rut,
     )
 }  # fmt: skip
 _RECORDS: dict[str, Any] = {

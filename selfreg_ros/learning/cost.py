@@ -42,7 +42,7 @@ def _cost(
     for time in range(count):
         state, action, marks = trail.states[time], steps.actions[time], trail.marks[time]
         if state == NO_STATE:
-            nats, lost = nats + gains[time], lost + 1
+            nats, lost, upsets = nats + gains[time], lost + 1, upsets + (marks > 0)
             continue
         source = NO_STATE if action == NO_ACTION else trail.states[time - 1]
         new, met[state] = not met[state], True

@@ -24,7 +24,7 @@ Loop = tuple[Move, ...]
 
 LONGEST_CYCLE = 8  # repeats after which a turn leads back
 EVIDENCE = 5.0  # nats that make a law of two moves, and that each further move adds
-TURN_EVIDENCE = 6.0
+TURN_EVIDENCE = 8.0
 ECHOES = 2  # the same symbols probably mean the same place, so further ones are no evidence
 
 
@@ -129,8 +129,11 @@ class Evidence:
                     end - start + 1
                 ) // 2 + (end > start + 1):
                     continue  # the one change may have been noise
-                record = records[actions[start], end - start + 1]
-                record.note(seen, self.chances[seen[0]], self.reliability)
+                chance = self.chances[seen[0]]
+                if end + 1 < len(actions) and actions[end + 1] == actions[start]:
+                    chance *= self.chances[seen[1]]
+                    seen = seen if symbols[end + 1] == seen[1] else (*seen[:2], -1)
+                records[actions[start], end - start + 1].note(seen, chance, self.reliability)
         return records
 
     def loops(self, phases: int, turns: tuple[int, ...]) -> dict[Loop, Record]:

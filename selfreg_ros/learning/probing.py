@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.learning.geometry import LONGEST_CYCLE, Geometry
+from selfreg_ros.learning.geometry import ECHOES, LONGEST_CYCLE, Geometry
 from selfreg_ros.learning.laws import Laws, is_proven
 from selfreg_ros.learning.log import ARRIVED, CHANGED, LONGEST, SAME, Log
 from selfreg_ros.model.hmm import NO_ACTION
@@ -12,6 +12,7 @@ from selfreg_ros.model.hmm import NO_ACTION
 BUDGET = 300  # steps spent on experiments, at most
 RARE = 0.1  # changes for each repeat; an action below this is on an open floor, not fooled by noise
 HOPE = 0.24  # estimated rate of success below which a pair of actions is given up
+WANDERING = 1500  # steps during which half of the actions are random, while a law is missing
 FIRST_SCRUTINY = 12
 RUNS = 4  # runs of each action, to see whether it cycles
 
@@ -21,11 +22,12 @@ class Prober:
         self.held, self.tried = np.zeros((2, n_actions, n_actions))
         self.undoers = [NO_ACTION] * n_actions
         self.runs = [0] * n_actions
-        self.seen: set[tuple[int, ...]] = set()
+        self.asked: dict[tuple[int, int, int], list[int]] = {}  # by action and its two symbols
         self.word: list[int] = []
         self.scrutiny = 0  # the run that each "does nothing" must survive, once charts go wrong
         self.running = False
-        self.spent = 0
+        self.spent = self.wandered = 0
+        self.rng = np.random.default_rng(0)
 
     def suspect(self, geometry: Geometry, test_depth: int) -> None:
         """The laws about words are flawless, yet the chart is not: test the other laws harder."""
@@ -37,8 +39,17 @@ class Prober:
         action = self._scrutinise(log, laws) if self.scrutiny and not self.word else NO_ACTION
         if action != NO_ACTION:
             return action
-        if self.spent >= BUDGET or log.length < 4 or (laws.complete and not self.word):
+        if log.length < 4 or (laws.complete and not self.word):
             return NO_ACTION
+        if self.spent < BUDGET:
+            action = self._probe(log, laws)
+        # A chart that lacks a law unrolls its loops, and would lead the agent round one for ever.
+        if action == NO_ACTION and laws.geometry and self.wandered < WANDERING:
+            self.wandered += 1
+            action = int(self.rng.integers(-len(self.runs), len(self.runs)))
+        return max(action, NO_ACTION)
+
+    def _probe(self, log: Log, laws: Laws) -> int:
         actions = log.actions[log.length - 2 : log.length].tolist()
         symbols = log.symbols[log.length - 4 : log.length].tolist()
         first, before, now = symbols[1:]
@@ -72,15 +83,14 @@ class Prober:
             if moves or idle[action] or tallies[action, LONGEST] >= self.scrutiny:
                 continue
             if not is_proven(tallies, action, undoer):
-                quick = action == last and undoer >= 0 and tallies[action, SAME] % 8 == 1
+                quick = action == last and undoer >= 0 and tallies[action, SAME] == 1
                 return undoer if quick and tallies[undoer, CHANGED] else action
         return NO_ACTION
 
     def _experiment(self, log: Log, laws: Laws, action: int, before: int, now: int) -> list[int]:
         geometry = laws.geometry
-        if (action, before, now) in self.seen or geometry and geometry.turns[action]:
+        if geometry and geometry.turns[action]:
             return []
-        self.seen.add((action, before, now))
         hope = (self.held[action] + 1) / (self.tried[action] + 1.5)
         tallies = log.tallies[now]
         hope[tallies[:, SAME] > 2 * tallies[:, CHANGED]] = 0.0
@@ -92,7 +102,12 @@ class Prober:
             self.runs[action] += 1
             self.running = True
             return [action] * (LONGEST_CYCLE - 1)
-        return [int(hope.argmax())] if hope.max() >= HOPE else []
+        asked = self.asked.setdefault((action, before, now), [])
+        hope[[other for other in asked if asked.count(other) >= ECHOES]] = 0.0
+        if hope.max() < HOPE:
+            return []
+        asked.append(int(hope.argmax()))
+        return asked[-1:]
 
 
 def _moves(log: Log, symbol: int, action: int) -> bool:

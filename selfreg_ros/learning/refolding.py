@@ -11,11 +11,11 @@ from selfreg_ros.learning.log import Log
 FOLDED = 20_000  # steps that the further attempts may read in all
 UNEXPLAINED = 0.7  # nats against each step that a fold leaves without a state
 FORGIVING_HANDICAP = 1.25, 40.0  # a factor and nats; a rare state must not pass for an accident
-LEAST_FORGIVEN = 200  # steps before anything is put down to chance
 NO_STRUCTURE_AFTER = 2000  # steps
 
 
-def refold(log: Log, config: AgentConfig, current: Folded) -> Folded:
+def refold(log: Log, config: AgentConfig, current: Folded, chancy: bool) -> Folded:
+    """`chancy` says that contradictions may be put down to chance."""
     times = log.instructive(WINDOW)
     steps = log.steps.picked(times)
     gains, rng = steps.surprisals(), np.random.default_rng(current.generation)
@@ -26,14 +26,15 @@ def refold(log: Log, config: AgentConfig, current: Folded) -> Folded:
         factor, handicap = FORGIVING_HANDICAP if draft.form.forgiving else (1.0, 0.0)
         return factor * nats + handicap
 
-    best = Folded.of(log, current.form, current.solid())
+    form = current.form if chancy else current.form._replace(forgiving=False)
+    best = Folded.of(log, form, current.solid())
     least = score(best)
     attempts = range(min(config.refolds, max(1, FOLDED // len(times))))
     for turn in (current.generation * len(attempts) + attempt for attempt in attempts):
         form = best.form
         if turn % 7 in (1, 4) and config.siblings:
             form = Form(not form.siblings, form.forgiving)
-        elif turn % 7 == 5 and len(times) > LEAST_FORGIVEN:
+        elif turn % 7 == 5 and chancy:
             form = Form(form.siblings, not form.forgiving)
         other = Folded.of(log, form, None if turn % 7 in (0, 1) else best.solid(rng))
         if (nats := score(other)) < least:

@@ -6,6 +6,7 @@ import numpy as np
 
 from selfreg_ros.config import AgentConfig
 from selfreg_ros.learning.charted import Charted
+from selfreg_ros.learning.commit import UPSET
 from selfreg_ros.learning.cost import Cost
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.folded import WINDOW, Folded
@@ -22,11 +23,13 @@ FIRST_NOISE, FIRST_SLIP = 0.1, 0.05  # where the estimates start
 BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
 PARSED = 20_000  # rivals times steps that a draft may advance by in one step of the agent
 TROUBLE = 0.02  # share of upset steps at which a draft is given up
-RARELY = 1000  # steps between upsets that a warp or a door would explain
+CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
+RARELY = 250  # steps between upsets that a warp or a door would explain
 FORESEEN = 12  # right predictions that excuse one upset
 MARGIN = 3.0  # nats by which a draft must win
 SIMPLICITY = 10.0  # nats in favour of no bumps and no noise
 VARIED = 7  # symbols; with fewer, a flawless chart may still be a loop unrolled
+FOLD_HANDICAP = 1.5  # a fold can fit any short log, and so must be much the cheaper
 EXPLAINED = 0.9  # share of the log that a fold must explain to replace untroubled laws
 
 
@@ -39,24 +42,27 @@ class Rethinker:
         self.suspect: Geometry | None = None  # laws under which a chart went wrong
         self.forgiven = 0  # upsets in that chart
         self.busy = False
+        self.was_done = False
+        self.flawless = False  # laws about words have never failed, so the world has no noise
         self.caution = 0.0  # further nats that a merge needs, after some proved wrong
 
     def step(self, log: Log, current: Draft, surprised: bool, idle: bool) -> Draft | None:
         """Do one step's share of the work. Returns a better draft when there is one."""
         self.troubled |= surprised
+        self.was_done |= bool(log.routine[log.length - 1])
         if not self.busy and self._due(log, current):
             self._begin(log, current)
         better = self._continue(log, current) if self.busy else None
         if better:
             return better
         if isinstance(current, Folded) and current.news and self._fold_due(log, current, idle):
-            return refold(log, self.config, current)
+            return refold(log, self.config, current, self._chancy(log))
         return None
 
     def conclude(self, log: Log, current: Draft) -> Draft:
         """The best draft of the whole log, however long that takes."""
         if isinstance(current, Folded):
-            current = refold(log, self.config, current)
+            current = refold(log, self.config, current, self._chancy(log))
         self.troubled = True
         self._begin(log, current)
         while self.busy:
@@ -96,6 +102,7 @@ class Rethinker:
         n_actions = len(priors.actions)
         evidence = _evidence(log, Laws(n_actions, trusted), CLEAN)
         clean = evidence.geometry(None if priors.noise else trusted)
+        self.flawless = evidence.flawless and not self.was_done
         options = [Laws(n_actions, clean), Laws(n_actions, clean, bump=BUMP)] if clean else []
         if not evidence.flawless or priors.noise and trusted:
             laws = Laws(n_actions, trusted, noise, slip, firm=priors.firm)
@@ -123,13 +130,13 @@ class Rethinker:
             return None
         self.drafts.pop(0)
         plain = not (priors.noise or priors.bump)
-        if plain and upsets > self.forgiven + draft.cursor / RARELY and priors.sameness > 0.2:
+        if plain and upsets > self.forgiven + draft.cursor / RARELY:
             self.suspect, self.forgiven = draft.laws.geometry, upsets
         if not hopeless:
             if self.config.repair:
                 draft.merge_all(log, self.caution)
             self.ready.append(draft)
-            if upsets == 0 and plain and log.n_symbols >= VARIED:
+            if _is_flawless(draft, log):
                 self.drafts = []  # nothing is left for noise or bumps to explain
         return None
 
@@ -142,7 +149,7 @@ class Rethinker:
             draft.advance(log, log.length)
             draft.overturned = False
         if isinstance(current, Charted):
-            if not any(_outdates(draft, current) for draft in drafts):
+            if not any(_outdates(draft, current, log) for draft in drafts):
                 drafts.append(current)
             current.overturned = False
         chosen, best = None, np.inf
@@ -155,7 +162,15 @@ class Rethinker:
         if winner is None or len(times) < YOUTH:
             fold = Folded.of(log)
             cost = fold.cost(log, times, gains)
-            if winner is None or (cost.explained > EXPLAINED and cost.nats + MARGIN < best):
+            settled = (
+                cost.explained > EXPLAINED and fold.chart.links["wanted"].mean() < 1 - EXPLAINED
+            )
+            lawless = chosen is not None and not chosen.laws.complete and cost.explained > EXPLAINED
+            if (
+                winner is None
+                or (lawless and cost.nats < best)
+                or (settled and FOLD_HANDICAP * cost.nats + MARGIN < best)
+            ):
                 winner = current if isinstance(current, Folded) else fold
                 fold.audit(log)
         changed = winner is not current
@@ -163,6 +178,10 @@ class Rethinker:
         if winner is chosen and changed and winner.laws.priors.noise:
             _adopt_levels(winner.laws, its_cost)
         return winner if changed else None
+
+    def _chancy(self, log: Log) -> bool:
+        """A large deterministic world looks like a small chancy one at first."""
+        return (self.was_done or log.length > CHANCE_AFTER) and not self.flawless
 
     def _fold_due(self, log: Log, current: Folded, idle: bool) -> bool:
         waited, length = log.length - current.made_at, min(log.length, WINDOW)
@@ -191,15 +210,19 @@ def _earns_its_place(draft: Charted, cost: Cost, without_model: float, reigning:
     return flawless and cost.foreseen > 1 and not (priors.noise or priors.bump)
 
 
-def _outdates(draft: Draft, current: Charted) -> bool:
-    """Whether a draft is the current one made again, after one of its laws has fallen."""
+def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
+    """Whether a draft does without the current one's excuses, or is it made again under new laws."""
     old, new = current.laws.priors, draft.laws.priors
-    alike = (old.bump, bool(old.noise)) == (new.bump, bool(new.noise))
-    return (
-        alike
-        and (current.overturned or draft.laws.geometry != current.laws.geometry)
-        and not old.noise
-    )
+    if _is_flawless(draft, log) and (old.bump or old.noise):
+        return draft.laws.complete
+    changed = current.overturned or draft.laws.geometry != current.laws.geometry
+    return changed and (old.bump, old.noise) == (new.bump, new.noise) and not old.noise
+
+
+def _is_flawless(draft: Charted, log: Log) -> bool:
+    priors, upsets = draft.laws.priors, draft.chart.totals["upsets"][0]
+    upsets += (draft.path["marks"] & UPSET).any()
+    return not (priors.noise or priors.bump or upsets) and log.n_symbols >= VARIED
 
 
 def _adopt_levels(laws: Laws, cost: Cost) -> None:

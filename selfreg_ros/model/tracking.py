@@ -11,6 +11,7 @@ from selfreg_ros.model.model import JUMP, Model
 from selfreg_ros.model.rows import grown
 
 TRACKED = 256  # states in a belief; more than these together say "lost" just as well
+DOUBT = 0.1  # a belief within this of certain makes a prediction that can be surprised
 NEGLIGIBLE = 1e-4  # share of a belief below which a state is dropped
 
 
@@ -27,11 +28,11 @@ class Tracker:
             return NOWHERE, False
         if outlook.size > len(self._mass):
             self._mass, self._live = (grown(a, outlook.size) for a in (self._mass, self._live))
-        rows, weights, evidence = _follow(
+        rows, weights, surprised = _follow(
             model.hmm(), *belief, actions, symbols, outlook.novelty, outlook.charted,
             self._mass, self._live,
         )  # fmt: skip
-        return Belief(rows, weights), evidence <= 10 * JUMP
+        return Belief(rows, weights), surprised
 
 
 @kernel
@@ -45,8 +46,8 @@ def _follow(
     charted: bool,
     mass: np.ndarray,
     live: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, float]:
-    evidence = 1.0
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    surprised = False
     for step in range(len(symbols)):
         action = actions[step]
         count, leaked = predict(hmm, rows, weights, 0, len(rows), action, mass, live)
@@ -55,10 +56,12 @@ def _follow(
         outside = leaked * (1.0 if beyond_the_chart else novelty)
         count, total = observe(hmm, symbols[step], count, leaked - outside, NEGLIGIBLE, mass, live)
         evidence = total + outside / hmm.n_symbols
+        confident = len(rows) > 0 and weights[0] > 1.0 - DOUBT and leaked < DOUBT and hmm.noise == 0
+        surprised = evidence <= (DOUBT / 2 if confident else 10 * JUMP)
         rows, weights = live[:count].copy(), np.empty(count)
         for i in range(count):
             weights[i], mass[rows[i]] = mass[rows[i]] / evidence, 0.0
         if count > 1:
             order = np.argsort(-weights, kind="mergesort")[:TRACKED]
             rows, weights = rows[order], weights[order]
-    return rows, weights, evidence
+    return rows, weights, surprised

@@ -15,6 +15,7 @@ from selfreg_ros.model.rows import EXPLORE, SETTLED
 from selfreg_ros.model.separation import separating_word
 from selfreg_ros.planning.goals import GoalStatus
 from selfreg_ros.planning.identification import identify
+from selfreg_ros.planning.rut import Rut
 from selfreg_ros.planning.search import Route, Search
 
 Strategy = Callable[[Model, np.random.Generator], int]
@@ -42,6 +43,7 @@ class Planner:
         self.route: Route = []
         self.word: list[int] = []  # actions promised to a test, the first one last
         self.lost_for = 0
+        self.rut = Rut(2 * self.config.test_depth)
         self.home = NO_STATE  # the id of the state at which a finished agent rests
 
     @cached_property
@@ -73,6 +75,8 @@ class Planner:
             return self._when_unknown(model, self.rng)
         if model.known and self._when_known:
             return self._when_known(model, self.rng)
+        if self.rut.holds(model):
+            return self._any_action()
         if self.word:
             return self.word.pop()
         if not model.known:

@@ -1,0 +1,32 @@
+"""The last guard against going round in circles: a random word whenever nothing comes of it."""
+
+from __future__ import annotations
+
+from selfreg_ros.model.model import Model
+from selfreg_ros.model.rows import SETTLED
+
+LEAST_SPAN = 100  # steps
+FEW_STATES = 0.1  # states for each step; a walk that sees more is going somewhere
+
+
+class Rut:
+    def __init__(self, span: int) -> None:
+        self.span = max(span, LEAST_SPAN)
+        self.steps = 0
+        self.rows: set[int] = set()
+        self.before: list[int] = []  # the model's size and open ends when the span began
+        self.length = 0  # of the last random word; it grows while the rut lasts
+        self.left = 0
+
+    def holds(self, model: Model) -> bool:
+        """Whether the next action is to be random."""
+        self.steps += 1
+        self.rows.add(model.row)
+        if self.steps >= self.span:
+            now = [model.outlook.size, *model.open_ends[:SETTLED].tolist()]
+            idle = now == self.before and any(now[1:]) and not model.done
+            stuck = idle and len(self.rows) < FEW_STATES * self.span
+            self.left = self.length = min(2 * self.length + 8, self.span) if stuck else 0
+            self.steps, self.rows, self.before = 0, set(), now
+        self.left -= 1
+        return self.left >= 0
