@@ -45,5 +45,7 @@ def benchmark(bench: Bench) -> Result:
             "Falsely done": sum(run.falsely_done for run in every),
         }
         rows.append({"Without": part, **medians, **totals})
-    draw = bars("Without", [task.label for task in TASKS], rows, unit="steps", log=True)
+    draw = bars(
+        "Without", [task.label for task in TASKS], rows, unit="steps; no bar: never", log=True
+    )
     return Result(rows, draw, ["Median step of an exact model."])

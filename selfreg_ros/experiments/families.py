@@ -53,5 +53,7 @@ def benchmark(bench: Bench) -> Result:
     ]
     notes = ["Median steps, with actions shuffled and symbols renamed in each trial."]
     data = {task.label: [asdict(outcome) for outcome in runs] for task, runs in results.items()}
-    draw = bars("World", ["Exact at", "Target", "Goal"], rows, unit="steps", log=True)
+    draw = bars(
+        "World", ["Exact at", "Target", "Goal"], rows, unit="steps; no bar: never", log=True
+    )
     return Result(rows, draw, notes, data)

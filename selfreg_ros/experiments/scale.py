@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import json
+import subprocess
+import sys
 from typing import NamedTuple
 
 import numpy as np
 
 from selfreg_ros.experiments import Bench, Result
 from selfreg_ros.experiments.maze_trials import Task, tally
-from selfreg_ros.experiments.timing import in_new_process, peak_megabytes
+from selfreg_ros.experiments.timing import peak_megabytes
 from selfreg_ros.report.charts import bars
 from selfreg_ros.worlds import load_world, run_agent
 
@@ -39,7 +42,9 @@ def measure(spec: str, seed: int) -> Cost:
 
 
 def trial(spec: str, seed: int) -> Cost:
-    return in_new_process(measure, spec, seed)
+    """In a process of its own, so that the peak of memory belongs to this trial."""
+    command = [sys.executable, "-m", __name__, spec, str(seed)]
+    return Cost(*json.loads(subprocess.check_output(command)))
 
 
 def benchmark(bench: Bench) -> Result:
@@ -62,3 +67,7 @@ def benchmark(bench: Bench) -> Result:
     ]
     notes = [f"Each trial takes {STEPS_PER_STATE} steps a state, in a process of its own."]
     return Result(rows, bars("World", ["Microseconds a step"], rows), notes)
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(sys.argv[1], int(sys.argv[2]))))

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,8 +12,6 @@ from selfreg_ros import Agent
 from selfreg_ros.worlds import Simulator
 
 ENOUGH_SECONDS = 0.1  # of repetitions, for a mean that the clock's cost does not blur
-
-Measure = TypeVar("Measure")
 
 
 def seconds_each(call: Callable[[], object]) -> float:
@@ -40,11 +35,6 @@ def step_times(agent: Agent, simulator: Simulator, limit: int) -> np.ndarray:
         if agent.done:
             return times[: step + 1]
     return times
-
-
-def in_new_process(function: Callable[..., Measure], *arguments: Any) -> Measure:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def peak_megabytes() -> float:
