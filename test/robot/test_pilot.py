@@ -255,6 +255,14 @@ def test_false_odometry_cannot_make_it_run_away(rig, fault, action, monkeypatch)
     assert rig.robot.true_pose.distance(Pose()) < 0.45
 
 
+def test_a_motion_that_crawls_times_out(rig):
+    rig.act(FORWARD)
+    for _ in range(200):
+        rig.tick()
+        rig.robot.velocity = (rig.robot.velocity[0] / 10, rig.robot.velocity[1])
+    assert (rig.pilot.guards.paused, rig.pilot.command()) == ("the drive timed out", STILL)
+
+
 def test_a_reset_of_the_odometry_does_not_move_the_cells(rig):
     episode = rig.observation[0]
     rig.step(FORWARD)

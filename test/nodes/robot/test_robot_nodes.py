@@ -115,8 +115,9 @@ def test_a_killed_motion_node_stops_the_robot_and_repeats_no_action(stack):
     stack.await_stop()
     stack.nodes["motion"].start()
     stack.start()
-    episode, step, symbol = stack.after(last)
-    assert episode != last[0] and step == 0
+    stack.ros.wait_until(lambda: stack.observations[-1][0] != last[0], "a new episode")
+    _, step, symbol = stack.observations[-1]
+    assert step == 0
     assert symbol.bit_count() == 3  # the boundary has stayed where it was
     stack.commands.clear()
     stack.ros.spin_for(0.5)
@@ -146,7 +147,7 @@ def test_stop_and_battery_pause_it_until_it_is_started(stack, topic, bad, good, 
 
     ros.wait_until(reported, "the diagnostics")
     assert reports[-1].status[0].level == DiagnosticStatus.ERROR
-    assert not stack.moving()
+    ros.wait_until(lambda: not stack.moving(), "a zero")
     assert ros.call("robot/start", Trigger).message == reason
 
     def started():
@@ -178,6 +179,36 @@ def test_a_signal_to_the_watchdog_leaves_a_zero(ros, number):
     ros.wait_until(passed_on, "the command")
     assert watchdog.stop(number) == 0
     ros.wait_until(lambda: commands[-1] == Twist(), "the last zero")
+
+
+FAILS_ON_STOP = """
+from selfreg_ros.nodes.robot import motion
+motion.Pilot.on_stop = lambda *_: 1 / 0
+motion.main()
+"""
+
+
+@pytest.mark.parametrize("ending", ["signal", "exception"])
+def test_the_motion_node_leaves_a_zero_without_the_watchdog(ros, ending):
+    commands = ros.listen("cmd_vel", Twist, 10)
+    reports = ros.listen("/diagnostics", DiagnosticArray, 10)
+
+    def connected():
+        ours = [r.status[0] for r in reports if ros.namespace in r.status[0].name]
+        return ours and ours[-1].values[-1].value == "1" and ros.node.count_publishers("cmd_vel")
+
+    command = [sys.executable, "-c", FAILS_ON_STOP, "--ros-args", "-r", f"__ns:=/{ros.namespace}"]
+    with subprocess.Popen(command) as process:
+        try:
+            ros.wait_until(connected, "a listener to cmd_vel")
+            if ending == "signal":
+                process.terminate()
+            else:
+                ros.publish("stop", Bool(data=True))
+            ros.wait_until(lambda: commands and process.poll() is not None, "the last zero")
+        finally:
+            process.kill()
+    assert (commands, process.returncode) == ([Twist()], int(ending == "exception"))
 
 
 def test_the_wrong_cmd_vel_type_is_reported_and_refuses_the_start(ros):
