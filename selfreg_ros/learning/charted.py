@@ -15,9 +15,16 @@ from selfreg_ros.learning.log import CHANGED, SAME, Log
 from selfreg_ros.learning.merging import find_twin, zip_together
 from selfreg_ros.learning.publishing import suspicion
 from selfreg_ros.learning.questions import consult
-from selfreg_ros.learning.rivals import VIGILANCE, Rivals, advance, commit_oldest, rewind
+from selfreg_ros.learning.rivals import (
+    VIGILANCE,
+    Rivals,
+    advance,
+    commit_oldest,
+    rewind,
+    room_for_offers,
+)
 from selfreg_ros.model.hmm import NO_STATE
-from selfreg_ros.model.messages import Belief, Estimate
+from selfreg_ros.model.messages import NOTHING, Belief, Estimate
 from selfreg_ros.model.model import Model
 
 SURE_ENOUGH = 0.55  # belief in one state at which the agent acts on it
@@ -46,7 +53,8 @@ class Charted(Draft):
     def advance(self, log: Log, until: int) -> None:
         self.chart = self.chart.with_room(until - self.cursor + self.rivals.lag + 2)
         self._extend_trail(until)
-        advance(self.chart, self.laws.priors, self.rivals, log.steps, self.trail, until)
+        offers = room_for_offers(self.rivals.heads.shape[1])
+        advance(self.chart, self.laws.priors, self.rivals, log.steps, self.trail, offers, until)
 
     def absorb(self, log: Log, estimate: Estimate, model: Model) -> bool:
         found = self.laws.follow(log)
@@ -60,9 +68,10 @@ class Charted(Draft):
 
     def whereabouts(self, log: Log, estimate: Estimate) -> tuple[Belief, bool, np.ndarray]:
         rows, weights, question = consult(self.chart, self.laws.priors, self.rivals, log.actions)
-        # Rivals that no short word separates are left to the planner, which searches deeper.
-        torn = len(rows) > 1 and rows[:2].max() < self.chart.size and weights[0] < SURE_ENOUGH
-        known = len(question) == 0 and not torn
+        # A doubt among many charted states is left to the planner, which weighs them all at once.
+        if weights[0] < SURE_ENOUGH and (old := (rows[1:4] < self.chart.size).sum()):
+            return Belief(rows, weights), False, NOTHING if old == 3 else question
+        known = len(question) == 0
         return Belief(rows, weights), known, question
 
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:

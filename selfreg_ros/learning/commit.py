@@ -53,11 +53,13 @@ def commit(
     if marks & SLIPPED:
         link.stalls += 1
     elif marks & (JUMPED | SECOND):
+        cell.trouble += state not in (link.target, link.other)
         _other_outcome(link, state, totals.clock, priors.slip == 0.0)
-        cell.trouble += marks & JUMPED > 0 and not is_chance(link)
     elif marks & FIRST:
         link.target, link.tries, link.tried_at, link.checked = state, 1, totals.clock, False
         link.wanted, link.lookalike = marks & ODD > 0, NO_STATE
+    elif link.target != state:
+        _other_outcome(link, state, totals.clock, priors.slip == 0.0)
     else:
         link.tries += link.tries < 2**30
         link.tried_at, link.lookalike = totals.clock, NO_STATE
@@ -111,6 +113,9 @@ def _vote(cell: np.void, step: np.void, seen: int, clock: int) -> None:
 
 @inline
 def _other_outcome(link: np.void, state: int, clock: int, may_overrule: bool) -> None:
+    if link["target"] == state:  # the two have changed places since the rival looked
+        link["tries"] += 1
+        return
     if link["other"] != state:
         if is_chance(link):
             return

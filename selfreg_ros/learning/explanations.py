@@ -42,7 +42,7 @@ ODD_CHANCE = 1e-3  # that a first try breaks the laws
 JUMP_CHANCE = 3e-4  # that a transition tried once does something else; less with more tries
 CHANGE_CHANCE = 2e-4  # that a state has come to show another symbol
 RELAPSE_CHANCE = 0.05  # that an outcome seen once, and not yet cleared, comes again
-ELSEWHERE = 0.3  # share of all such cases that end in a new state
+ELSEWHERE = 0.15  # share of all such cases that end in a new state
 
 Place = tuple[int, int, int, int]  # state, symbol, phase, pose
 
@@ -64,11 +64,12 @@ class Story(NamedTuple):
 
 @leaf
 def place_of(chart: Chart, path: np.ndarray, state: int) -> Place:
-    for i in range(len(path) - 1, 0, -1):
-        if path[i].state == state:
-            return state, path[i].symbol, path[i].phase, path[i].pose
     cell = chart.cells[state]
-    return state, cell.symbol, cell.phase, cell.pose
+    random = state < chart.totals[0].size and cell.symbol == RANDOM
+    for i in range(0 if random else len(path) - 1, 0, -1):
+        if path[i].state == state:
+            return np.int64(state), np.int64(path[i].symbol), np.int64(path[i].phase), path[i].pose
+    return np.int64(state), np.int64(cell.symbol), np.int64(cell.phase), cell.pose
 
 
 @leaf
@@ -109,8 +110,7 @@ def explain(
     if action == NO_ACTION:
         _anywhere(chart, priors, story, NO_STATE, 1.0, 0, action, seen, roam)
         return
-    last = path[len(path) - 1]
-    here = np.int64(last.state), np.int64(last.symbol), np.int64(last.phase), last.pose
+    here = place_of(chart, path, path[len(path) - 1].state)
     state, symbol, phase, pose = here
     tried, pointer = look_ahead(chart, priors, path, story.actions, here, action)
     works = 1.0 - priors.slip

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 from math import lcm, log
 
@@ -25,7 +26,7 @@ Loop = tuple[Move, ...]
 LONGEST_CYCLE = 8  # repeats after which a turn leads back
 EVIDENCE = 5.0  # nats that make a law of two moves, and that each further move adds
 TURN_EVIDENCE = 8.0
-ECHOES = 2  # the same symbols probably mean the same place, so further ones are no evidence
+ECHOES = 2  # the same symbols probably mean the same place, so further ones count for less
 
 
 @dataclass
@@ -41,8 +42,10 @@ class Record:
         held, chance = seen[0] == seen[-1], min(chance, 0.9 * reliability)
         self.held, self.tried = self.held + held, self.tried + 1
         self._echoes[seen] += 1
-        if self._echoes[seen] <= ECHOES or not held:
-            self.evidence += log(reliability / chance if held else (1 - reliability) / (1 - chance))
+        if held:
+            self.evidence += log(reliability / chance) * min(1.0, ECHOES / self._echoes[seen])
+        else:
+            self.evidence += log((1 - reliability) / (1 - chance))
 
 
 @dataclass(frozen=True)
@@ -83,16 +86,23 @@ class Geometry:
 class Evidence:
     """Every short word's record on a log. It needs no hidden state, only the symbols."""
 
-    def __init__(self, steps: Steps, blocked: np.ndarray, reliability: float) -> None:
+    def __init__(
+        self, steps: Steps, blocked: np.ndarray, reliability: float, longest: int = 3
+    ) -> None:
         """`blocked[symbol, action]` tells where an action is thought to have no effect."""
         self.steps, self.reliability, self.n_actions = steps, reliability, blocked.shape[1]
+        self.longest = longest  # moves in a loop
         actions, symbols = steps
         self.changed = (symbols != np.roll(symbols, 1)) & (actions != NO_ACTION)
         self.idle = blocked[np.roll(symbols, 1), actions] & ~self.changed & (actions != NO_ACTION)
         counts = np.bincount(symbols[~self.idle], minlength=len(blocked))
         self.chances = ((counts + 1) / (counts.sum() + 2)).tolist()
         self.flawless = False  # no loop of the last geometry ever failed
-        self.plain = self.loops(1, (0,) * self.n_actions)
+
+    @cached_property
+    def plain(self) -> dict[Loop, Record]:
+        """The records if no action is a turn."""
+        return self.loops(1, (0,) * self.n_actions)
 
     def geometry(self, trusted: Geometry | None = None) -> Geometry | None:
         """The laws that the log supports. Trusted ones stand until the log speaks against them."""
@@ -139,23 +149,27 @@ class Evidence:
     def loops(self, phases: int, turns: tuple[int, ...]) -> dict[Loop, Record]:
         """The record of each two and three moves, whatever turns came between them."""
         records: dict[Loop, Record] = defaultdict(Record)
-        phase, moves, views = 0, [], [{}]  # views: for each stay between moves, symbols by phase
-        columns = (column[~self.idle].tolist() for column in (*self.steps, self.changed))
-        for action, symbol, changed in zip(*columns, strict=True):
+        phase, moves = 0, list[tuple[int, int, bool, int]]()
+        views: list[dict[int, int]] = [{}]  # for each stay between moves, the symbol by phase
+        columns = (*self.steps, self.changed, np.cumsum(self.idle))
+        for action, symbol, changed, idled in zip(
+            *(c[~self.idle].tolist() for c in columns), strict=True
+        ):
             if action == NO_ACTION:
                 moves, views = [], [{}]
             elif turns[action]:
                 phase = (phase + turns[action]) % phases
             else:
-                moves.append((phase, action, changed))
+                moves.append((phase, action, changed, idled))
                 views.append({})
             if phase in views[-1]:
                 continue
             views[-1][phase] = symbol
-            for length in range(2, min(3, len(moves)) + 1):
+            for length in range(2, min(self.longest, len(moves)) + 1):
                 word, before = moves[-length:], views[-length - 1].get(phase)
-                # Unless the symbol changed on the way, its return would say nothing.
-                if before is not None and word[0][2] and word[-2][2]:
+                # Unless the symbol changed on the way, its return would say nothing; and a step
+                # in between that seemed to do nothing may have gone along a wall.
+                if before is not None and word[0][2] and word[-2][2] and word[0][3] == word[-1][3]:
                     seen = before, views[-2].get(word[-2][0], -1), symbol
                     loop = _normal([move[:2] for move in word], phases)
                     records[loop].note(seen, self.chances[before], self.reliability)

@@ -13,7 +13,8 @@ BUDGET = 300  # steps spent on experiments, at most
 RARE = 0.1  # changes for each repeat; an action below this is on an open floor, not fooled by noise
 HOPE = 0.24  # estimated rate of success below which a pair of actions is given up
 WANDERING = 1500  # steps during which half of the actions are random, while a law is missing
-FIRST_SCRUTINY = 12
+PLAIN = 0.12  # share of steps that change the symbol, below which the world is an open floor
+FIRST_SCRUTINY = 18
 RUNS = 4  # runs of each action, to see whether it cycles
 
 
@@ -32,10 +33,15 @@ class Prober:
     def suspect(self, geometry: Geometry, test_depth: int) -> None:
         """The laws about words are flawless, yet the chart is not: test the other laws harder."""
         self.undoers = geometry.undoers.tolist()
-        self.scrutiny = min(test_depth, max(FIRST_SCRUTINY, 3 * self.scrutiny // 2))
+        self.scrutiny = min(test_depth, max(FIRST_SCRUTINY, 2 * self.scrutiny))
 
     def question(self, log: Log, laws: Laws) -> int:
         """After a step that changed the symbol: what might undo it? NO_ACTION for no question."""
+        if not self.scrutiny and log.length == 2 * FIRST_SCRUTINY:
+            changes = log.tallies[..., CHANGED].sum()
+            self.scrutiny = FIRST_SCRUTINY * bool(changes < PLAIN * log.length)
+        if laws.geometry and self.scrutiny and log.length % 16 == 0:
+            self.undoers = laws.geometry.undoers.tolist()
         action = self._scrutinise(log, laws) if self.scrutiny and not self.word else NO_ACTION
         if action != NO_ACTION:
             return action

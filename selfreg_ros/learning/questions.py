@@ -16,7 +16,7 @@ EVEN = 0.7  # the same for a rival that differs only in where the agent is
 ASKED = 10  # rivals looked at for a question
 PAIRS = 40  # pairs of places searched for each
 LONGEST_QUESTION = 8
-SHOWN = 16  # states in the published belief
+SHOWN = 48  # states in the published belief
 
 
 @kernel
@@ -52,6 +52,15 @@ def consult(
             action, length = _separate(chart, priors, best, other, actions)
             if length > 0 and share / length > worth:
                 question, worth = np.full(1, action, np.int32), share / length
+    for i in range(1, count):  # the best rival's state stays first; the model is its model
+        while i > 1 and weights[i] > weights[i - 1]:
+            rows[i], rows[i - 1], weights[i], weights[i - 1] = (
+                rows[i - 1],
+                rows[i],
+                weights[i - 1],
+                weights[i],
+            )
+            i -= 1
     return rows[:count].copy(), weights[:count] / total, question
 
 

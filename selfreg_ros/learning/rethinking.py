@@ -15,15 +15,16 @@ from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.refolding import refold
 
-JUDGED = 1200  # latest steps on which the laws about words are judged
+JUDGED = 900  # latest steps on which the laws about words are judged
 YOUTH = 2500  # steps during which the laws are reconsidered even without a surprise
 PATIENCE = 0.12  # growth of the log between two attempts; it doubles with each that fails
 CLEAN, NOISY = 0.99, 0.6  # how often a true law is seen to hold, without noise and with it
 FIRST_NOISE, FIRST_SLIP = 0.1, 0.05  # where the estimates start
 BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
-PARSED = 20_000  # rivals times steps that a draft may advance by in one step of the agent
+PARSED = 8000  # rivals times steps that a draft may advance by in one step of the agent
 TROUBLE = 0.02  # share of upset steps at which a draft is given up
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
+LOUD = 0.04  # noise at which a mature chart is no longer asked whether the world is clean
 RARELY = 250  # steps between upsets that a warp or a door would explain
 FORESEEN = 12  # right predictions that excuse one upset
 MARGIN = 3.0  # nats by which a draft must win
@@ -100,6 +101,10 @@ class Rethinker:
             (priors.noise, priors.slip) if trusted and priors.noise else (FIRST_NOISE, FIRST_SLIP)
         )
         n_actions = len(priors.actions)
+        if trusted and priors.noise > LOUD and log.length > JUDGED and current.laws.complete:
+            laws = Laws(n_actions, trusted, noise, slip, firm=priors.firm)
+            self.drafts, self.busy = [Charted(laws, log, self.config)], True
+            return
         evidence = _evidence(log, Laws(n_actions, trusted), CLEAN)
         clean = evidence.geometry(None if priors.noise else trusted)
         self.flawless = evidence.flawless and not self.was_done
@@ -193,7 +198,7 @@ class Rethinker:
 
 def _evidence(log: Log, laws: Laws, reliability: float) -> Evidence:
     laws.refit(log)
-    return Evidence(log.latest(JUDGED), laws.blocked, reliability)
+    return Evidence(log.latest(JUDGED), laws.blocked, reliability, 2 if laws.priors.noise else 3)
 
 
 def _score(draft: Draft, cost: Cost) -> float:

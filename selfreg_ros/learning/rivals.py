@@ -5,6 +5,7 @@ Nothing reaches the chart until `lag` further steps have had their say.
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -66,13 +67,25 @@ class Trail(NamedTuple):
     marks: np.ndarray  # uint8
 
 
+@cache
+def room_for_offers(rivals: int) -> np.ndarray:
+    """Scratch space, shared because allocating it costs more than a step does."""
+    return np.zeros(OFFERS * rivals + 64, OFFER)
+
+
 @kernel
 def advance(
-    chart: Chart, priors: Priors, rivals: Rivals, steps: Steps, trail: Trail, until: int
+    chart: Chart,
+    priors: Priors,
+    rivals: Rivals,
+    steps: Steps,
+    trail: Trail,
+    offers: np.ndarray,
+    until: int,
 ) -> None:
     """Explain the log up to a time. The chart needs room for as many more states, and the lag."""
     progress = rivals.progress[0]
-    offers, tally = np.empty(OFFERS * rivals.heads.shape[1] + 64, OFFER), np.zeros(1, np.int64)
+    tally = np.zeros(1, np.int64)
     while progress.cursor < until:
         time, side, depth = progress.cursor, progress.side, progress.cursor - progress.base
         action, seen = steps.actions[time], steps.symbols[time]

@@ -71,6 +71,11 @@ class Model:
         """The likeliest current state, or NO_STATE."""
         return int(self.belief.rows[0]) if len(self.belief.rows) else NO_STATE
 
+    @property
+    def provisional(self) -> bool:
+        """Whether the current state may yet turn out to be another."""
+        return bool(self.states["flags"][self.row] & PROVISIONAL)
+
     def hmm(self) -> Hmm:
         size, outlook = self.outlook.size, self.outlook
         return Hmm(

@@ -11,7 +11,7 @@ from selfreg_ros.config import AgentConfig
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.messages import Update
 from selfreg_ros.model.model import Model
-from selfreg_ros.model.rows import EXPLORE, SETTLED
+from selfreg_ros.model.rows import CONFIRM, SETTLED
 from selfreg_ros.model.separation import separating_word
 from selfreg_ros.planning.goals import GoalStatus
 from selfreg_ros.planning.identification import identify
@@ -20,7 +20,7 @@ from selfreg_ros.planning.search import Route, Search
 
 Strategy = Callable[[Model, np.random.Generator], int]
 
-ARRIVED = 0.995  # belief in the goal state at which it counts as reached
+ARRIVED = 0.99  # belief in the goal state at which it counts as reached
 PATIENCE = 24  # steps of identification after which random actions break any cycle
 
 
@@ -43,6 +43,7 @@ class Planner:
         self.route: Route = []
         self.word: list[int] = []  # actions promised to a test, the first one last
         self.lost_for = 0
+        self.doubts = 0  # times at the goal without being sure; among look-alikes it never can be
         self.rut = Rut(2 * self.config.test_depth)
         self.home = NO_STATE  # the id of the state at which a finished agent rests
 
@@ -82,7 +83,9 @@ class Planner:
         if not model.known:
             stuck = self.lost_for > PATIENCE and self.rng.random() < 0.5
             return self._any_action() if stuck else identify(model, self.rng)
-        if self.resting or self.goal.state == "active" and self.goal.steps_left == 0:
+        if self.goal.state == "active" and self.goal.steps_left == 0:
+            return identify(model, self.rng)
+        if self.resting:
             return self._stay()
         self.home = NO_STATE
         return self._explore()
@@ -96,6 +99,7 @@ class Planner:
 
     def go_to(self, state_id: int) -> GoalStatus:
         self.goal, self.route = GoalStatus("active", state_id), []
+        self.doubts = 0
         self._follow_goal()
         return self.goal
 
@@ -126,13 +130,14 @@ class Planner:
         elif not model.known:
             self.goal = goal._replace(steps_left=-1)
         elif model.row == target:
-            arrived = model.belief.weights[0] >= ARRIVED
+            self.doubts += 1
+            arrived = model.belief.weights[0] >= ARRIVED - (1 - ARRIVED) * (self.doubts - 1) ** 2
             self.goal = goal._replace(state="reached" if arrived else "active", steps_left=0)
             self.route, self.home = [], goal.target
         else:
             self.route = self.route or self._search.to_state(model, target)
             # Without a route, an open end may still lead there.
-            hope = self.route or self._open_end(EXPLORE)
+            hope = self.route or self._open_end(CONFIRM) or model.provisional
             state = "active" if hope else "unreachable"
             self.goal = goal._replace(state=state, steps_left=len(self.route) or -1)
 
