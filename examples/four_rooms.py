@@ -8,7 +8,15 @@ from selfreg_ros.worlds import World, is_exact, minimal, run_agent
 from selfreg_ros.worlds.gym import GymSimulator
 
 LAYOUT_SEED = 0
-MAX_STEPS = 200_000
+MAX_STEPS = 50_000
+
+
+class Endless(gymnasium.Wrapper):
+    """The goal becomes a green cell like any other: the task is the map, not the reward."""
+
+    def step(self, action):
+        observation, reward, _, truncated, info = self.env.step(action)
+        return observation, reward, False, truncated, info
 
 
 def make_simulator():
@@ -16,11 +24,11 @@ def make_simulator():
     env.action_space = gymnasium.spaces.Discrete(
         3
     )  # left, right, forward; there is nothing to carry
-    return GymSimulator(env, LAYOUT_SEED, same_seed=True)
+    return GymSimulator(Endless(env), LAYOUT_SEED, same_seed=True)
 
 
 def true_world():
-    """For scoring only: try every action in every pose of a second copy. The goal is a trap."""
+    """For scoring only: try every action in every pose of a second copy."""
     simulator = make_simulator()
     grid = simulator.env.unwrapped
     poses = [(*grid.agent_pos, grid.agent_dir)]
@@ -31,8 +39,7 @@ def true_world():
         successors.append([])
         for action in range(simulator.n_actions):
             grid.agent_pos, grid.agent_dir = (x, y), heading
-            if grid.grid.get(x, y) is None:
-                grid.step(action)
+            grid.step(action)
             if (pose := (*grid.agent_pos, grid.agent_dir)) not in poses:
                 poses.append(pose)
             successors[-1].append(poses.index(pose))
@@ -44,7 +51,7 @@ def main():
     agent = Agent(n_actions=simulator.n_actions)
     outcome = run_agent(agent, simulator, MAX_STEPS)
     truth = true_world()
-    print(f"{outcome.steps:,} steps in {simulator.episode + 1} episodes: {agent.status.summary}")
+    print(f"{outcome.steps:,} steps: {agent.status.summary}")
     print(f"{outcome.states} states of {truth.n_states}; exact: {is_exact(agent.graph(), truth)}")
 
 

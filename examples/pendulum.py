@@ -1,6 +1,6 @@
 """Swing a pendulum up by planning on a model learned from its angle alone.
 
-Gymnasium's Pendulum-v1 is discretised: a torque is held for 0.2 s, and then angle and speed are
+Gymnasium's Pendulum-v1 is discretised: a torque is held for 0.3 s, and then angle and speed are
 rounded to a grid. The agent sees the angle's bin. Speed is hidden, and there is no reward.
 """
 
@@ -11,11 +11,11 @@ from selfreg_ros import Agent
 from selfreg_ros.worlds import run_agent
 from selfreg_ros.worlds.gym import GymSimulator
 
-ANGLES = 24  # bins of 15 degrees; 0 is upright
-SPEED_STEP = 1.0  # rad/s
+ANGLES = 12  # bins of 30 degrees; 0 is upright
+SPEED_STEP = 2.0  # rad/s
 TORQUES = (-2.0, 0.0, 2.0)  # too weak to lift it in one swing
 COAST = TORQUES.index(0.0)
-TICKS = 4  # of 0.05 s
+TICKS = 6  # of 0.05 s
 
 
 class DiscretePendulum(gymnasium.Wrapper):
@@ -54,17 +54,18 @@ def travel(agent, pendulum, angle_bin):
     for _ in range(1000):
         angles.append(pendulum.symbol * 360 // ANGLES)
         action = agent.step(pendulum.symbol)
-        arrived = agent.goal.state != "active"
-        pendulum.step(action)
-        if arrived:
+        if agent.goal.state != "active":
+            agent.last_action = COAST  # stay there, whatever the agent would do next
+            pendulum.step(COAST)
             break
+        pendulum.step(action)
     return angles
 
 
 def main():
     pendulum = GymSimulator(DiscretePendulum())
     agent = Agent(n_actions=pendulum.n_actions)
-    outcome = run_agent(agent, pendulum, max_steps=100_000)
+    outcome = run_agent(agent, pendulum, max_steps=50_000)
     print(f"{outcome.states} states after {outcome.steps:,} steps: {agent.status.summary}")
     travel(agent, pendulum, ANGLES // 2)
     angles = travel(agent, pendulum, 0)
