@@ -22,3 +22,11 @@ def ros():
 
     with Harness() as harness:
         yield harness
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_pycollect_makemodule(module_path, parent):
+    """launch_testing's plugin imports each module here, where one skip would skip its folder."""
+    outcome = yield
+    if outcome.excinfo and outcome.excinfo[0] is pytest.skip.Exception:
+        outcome.force_result(pytest.Module.from_parent(parent, path=module_path))
