@@ -23,6 +23,13 @@ def corridor(lookalikes):
     return World(np.array([1, *[0] * lookalikes, 2]), successors, start=1 + lookalikes // 2)
 
 
+def ladder(lookalikes):
+    """One action climbs and the other falls to the foot, so no random word gets to the top."""
+    states = np.arange(lookalikes + 1, dtype=np.int32)
+    successors = np.stack((np.roll(states, -1), 0 * states), axis=1)
+    return World((states == lookalikes).astype(int), successors)
+
+
 @pytest.mark.parametrize("name", FAMILIES.split())
 def test_each_family_is_learned_whatever_actions_and_symbols_are_called(name):
     world = load_world(name, seed=3).disguised(3)
@@ -58,15 +65,15 @@ def test_symbols_of_all_32_bits():
 
 
 @pytest.mark.parametrize("lookalikes", [3, 20, 64])
-@pytest.mark.parametrize("shape", [ring, corridor])
+@pytest.mark.parametrize("shape", [ring, corridor, ladder])
 def test_runs_of_lookalikes_are_seen_through(shape, lookalikes):
     world = shape(lookalikes)
     assert_exact(learn(world, 15_000)[0].graph(), world)
 
 
 def test_a_greater_depth_sees_through_a_longer_run():
-    world = ring(100)
-    assert_exact(learn(world, 15_000, config=AgentConfig(test_depth=100))[0].graph(), world)
+    world = corridor(140)  # either end is beyond the default depth
+    assert_exact(learn(world, 30_000, config=AgentConfig(test_depth=140))[0].graph(), world)
 
 
 def test_a_trap_is_learned_and_reported():
