@@ -24,6 +24,7 @@ from selfreg_ros.learning.publisher import Publisher
 from selfreg_ros.learning.rethinking import Rethinker
 from selfreg_ros.learning.reviewing import Reviewer
 from selfreg_ros.learning.rivals import Rivals, Trail
+from selfreg_ros.learning.trials import Trials
 from selfreg_ros.model.messages import Belief, Outlook
 from selfreg_ros.model.model import Model
 from selfreg_ros.planning.goals import GoalStatus
@@ -34,7 +35,7 @@ _OBJECTS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         Agent, AgentConfig, Charted, Estimator, Examiner, Folded, Geometry, Identities, Laws,
-        Learner, Log, Model, Planner, Prober, Publisher, Rethinker, Reviewer, Rut,
+        Learner, Log, Model, Planner, Prober, Publisher, Rethinker, Reviewer, Rut, Trials,
     )
 }  # fmt: skip
 _RECORDS: dict[str, Any] = {

@@ -44,5 +44,5 @@ def warm_up() -> None:
     draft.merge_all(log, 0.0)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max
     draft.relearn_trouble(log)
-    learner.examiner.plan_runs(learner.draft, model)
+    learner.examiner.trials.plan(learner.draft, model, 1)
     model.reachable()

@@ -19,8 +19,10 @@ WORK = 1_500_000  # steps followed in one call, so that a large audit is spread 
 
 
 @kernel
-def audit(chart: Chart, successors: np.ndarray, steps: Steps, trail: Trail) -> bool:
-    """Mark each link as checked, or name a look-alike. Returns whether it got through them all."""
+def audit(
+    chart: Chart, successors: np.ndarray, within: np.ndarray, steps: Steps, trail: Trail
+) -> bool:
+    """Check the links of the states `within` reach, or name a look-alike. True when all are through."""
     size, n_actions = len(successors), successors.shape[1]
     symbols = chart.cells.symbol[:size].copy()
     order = np.argsort(symbols, kind="mergesort")
@@ -34,7 +36,7 @@ def audit(chart: Chart, successors: np.ndarray, steps: Steps, trail: Trail) -> b
     shown, targets = symbols.reshape(size, 1), successors.reshape(size, n_actions, 1)
     work = -8 * len(trail.states)
     for state in range(size):
-        for action in range(n_actions):
+        for action in range(n_actions if within[state] else 0):
             link, target = chart.links[state, action], successors[state, action]
             if link.checked or link.lookalike != NO_STATE or target == NO_STATE:
                 continue

@@ -78,10 +78,10 @@ class Chart(NamedTuple):
             cells=grown(self.cells, needed), links=grown(self.links, needed)
         ).indexed()
 
-    def indexed(self) -> Chart:
-        """With its table of poses made anew."""
+    def indexed(self, order: np.ndarray | None = None) -> Chart:
+        """With its table of poses made anew; of two states at one pose, the first in `order`."""
         chart = self._replace(slots=np.full(2 << len(self.cells).bit_length(), NO_STATE, np.int32))
-        _index(chart)
+        _index(chart, np.arange(self.size) if order is None else order)
         return chart
 
     def renumbered(self, kept: np.ndarray, number: np.ndarray) -> Chart:
@@ -108,8 +108,8 @@ def slot_of(chart: Chart, pose: int) -> int:
 
 
 @kernel
-def _index(chart: Chart) -> None:
-    for state in range(chart.totals[0].size):
+def _index(chart: Chart, order: np.ndarray) -> None:
+    for state in order:
         slot = slot_of(chart, chart.cells[state].pose)
         if chart.slots[slot] == NO_STATE:
             chart.slots[slot] = state

@@ -98,8 +98,9 @@ class Charted(Draft):
         states = states[(states != NO_STATE) & (states < self.chart.size)]
         if len(states):
             priors = self.laws.priors
-            anchor(self.chart, priors, spanning_forest(self.chart, priors, int(states[-1])))
-            self.chart = self.chart.indexed()
+            forest = spanning_forest(self.chart, priors, int(states[-1]))
+            anchor(self.chart, priors, forest)
+            self.chart = self.chart.indexed(forest[:, 0].copy())
             rewind(self.chart, self.rivals)
             self.advance(log, log.length)
             self.all_stale = True

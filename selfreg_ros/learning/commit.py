@@ -38,6 +38,12 @@ STEADY_VOTES = 8  # votes that show it not to be
 
 
 @inline
+def is_undoable(marks: int) -> bool:
+    """A new state may break the laws only by lying where another does; a warp is one-way."""
+    return marks & (ODD | NEW) != ODD
+
+
+@inline
 def commit(
     chart: Chart, priors: Priors, source: int, action: int, step: np.void, seen: int
 ) -> None:
@@ -68,7 +74,7 @@ def commit(
         link.streak, link.wanted = 0, max(0, link.wanted - 1)
     if link.target == state != source and not marks & SLIPPED:
         undoer = priors.actions[action].undoer
-        if undoer != NO_ACTION and not marks & ODD and link.tries == 1:
+        if undoer != NO_ACTION and is_undoable(marks) and link.tries == 1:
             chart.links[state, undoer].back = source
         shift = priors.motions[cell.phase, action].shift
         totals.seams += chart.cells[state].pose != cell.pose + shift

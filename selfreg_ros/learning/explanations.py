@@ -32,6 +32,7 @@ from selfreg_ros.learning.commit import (
     SECOND,
     SLIPPED,
     STEP,
+    is_undoable,
 )
 from selfreg_ros.learning.laws import Priors
 from selfreg_ros.model.graph import mixed
@@ -86,7 +87,7 @@ def look_ahead(
             source = path[i - 1].state
             if source == state and actions[i] == action and not changed:
                 return step.state, NO_STATE
-            if step.state == state != source and actions[i] == undoer and not step.marks & ODD:
+            if step.state == state != source and actions[i] == undoer and is_undoable(step.marks):
                 back = source
         if step.marks & NEW and step.pose == pose:
             there = step.state
@@ -211,12 +212,23 @@ def _arrive(
         _offer(story, place, chance * stray, marks | NOISY, action, 0)
     else:
         _offer(story, place, chance * stray, marks | NOISY, action, 0)
-        wrong = CHANGE_CHANCE * wide
+        # At a first try, a wrong pose is likelier than a change, unless a door is in the story.
+        source = story.path[len(story.path) - 1].state
+        plausible = not marks & FIRST or source == state or _has_changed(chart, story.path, source)
+        wrong = CHANGE_CHANCE * wide * (1.0 if plausible else 0.01)
         if state < chart.totals[0].size and chart.cells[state].symbol == symbol:
             cell = chart.cells[state]
             wrong += priors.noise * stray ** max(0, cell.votes - 1) * (cell.votes <= 2)
             wrong += 0.1 * wide * (cell.changes > 0)
         _offer(story, shown, chance * wrong / priors.n_symbols, marks | RESYMBOLED, action, key)
+
+
+@inline
+def _has_changed(chart: Chart, path: np.ndarray, state: int) -> bool:
+    changed = state < chart.totals[0].size and chart.cells[state].changed_at > 0
+    for step in path:
+        changed |= step.state == state and step.marks & RESYMBOLED > 0
+    return changed
 
 
 @leaf
@@ -236,6 +248,7 @@ def _symbol_chance(
         if before >= 0:
             rule = priors.rules[before, action]
             different = min(1.0, chance / (1.0 - min(rule.arrival, 0.9)))
+            different += rule.habit * ((seen == rule.usual) - different)
             chance = rule.repeat if seen == before else (1.0 - rule.repeat) * different
         chance *= entry_chance(priors, seen, action)
     for each in range(0 if marks & NEW else len(priors.actions)):

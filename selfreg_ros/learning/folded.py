@@ -80,7 +80,13 @@ class Folded(Draft):
         return self.newness
 
     def audit(self, log: Log) -> None:
-        audit(self.chart, self.chart.links["target"].copy(), log.steps, self.full_trail(log.length))
+        audit(
+            self.chart,
+            self.chart.links["target"].copy(),
+            np.ones(self.chart.size, bool),
+            log.steps,
+            self.full_trail(log.length),
+        )
 
     def cost(self, log: Log, times: np.ndarray, gains: np.ndarray) -> Cost:
         """Siblings share their transitions, and so pay for them once."""

@@ -186,6 +186,14 @@ class Evidence:
         for action, order in sorted(support, key=lambda key: (0.1 * key[1] - support[key], key)):
             if support[action, order] >= TURN_EVIDENCE:
                 orders.setdefault(action, order)
+        for action, order in orders.items():
+            rates = {
+                n: cycles[action, n].held / max(1, cycles[action, n].tried)
+                for n in range(2, order + 1)
+            }
+            orders[action] = min(
+                n for n in rates if order % n == 0 and rates[n] >= 0.85 * rates[order]
+            )
         turns = [0] * self.n_actions
         if not orders:
             return 1, tuple(turns)

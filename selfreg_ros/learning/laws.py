@@ -13,7 +13,17 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel
 from selfreg_ros.learning.geometry import Geometry
-from selfreg_ros.learning.log import ARRIVED, BITS, CHANGED, LEFT_BY, LONGEST, SAME, Log
+from selfreg_ros.learning.log import (
+    ARRIVED,
+    BITS,
+    CHANGED,
+    LEAD,
+    LEFT_BY,
+    LONGEST,
+    SAME,
+    USUAL,
+    Log,
+)
 from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.rows import grown
 
@@ -22,6 +32,8 @@ RULE = np.dtype(
         ("blocked", np.float64),  # chance that the action has no effect at this symbol
         ("repeat", np.float64),  # chance that a new state shows the same symbol again
         ("arrival", np.float64),  # chance that the action leads to this symbol from another
+        ("habit", np.float64),  # chance that a change of symbol is to the usual one, by law
+        ("usual", np.int64),
         ("sure", np.int64),  # the law needs no further test
     ]
 )
@@ -35,6 +47,9 @@ MOST_TESTS = 40  # tries of one action at one symbol, before its law is left as 
 EXCEPTIONS = 0.002  # how often even a clean world breaks a law, by a door or a kidnapping
 ENDLESS = 64  # a run without a change of symbol after which one change may be an exception
 IDLE = 2.0  # log odds at which an action is taken to do nothing anywhere
+HABITUAL = 0.45  # lead, for each change of symbol, that makes one outcome the usual one
+PLAIN = 0.3  # sameness above which staying put says too little to explain an arrival away
+WARP_SHARE = 0.15  # of the arrivals at a symbol
 MISREAD = 0.02  # how often a well-seen transition is wrong all the same
 NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
 LEAST_CHANGE = 0.12  # a real move is expected to change the symbol at least this often
@@ -142,11 +157,13 @@ def is_proven(tallies: np.ndarray, action: int, undoer: int) -> bool:
 def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float, bool]:
     """Log odds that an action does nothing at one symbol, and whether they need no more tests."""
     about, same = priors.actions[action], tallies[action, SAME]
-    # Having come here by the action's undoer shows, too, that the action leads away.
-    against = tallies[action, CHANGED] + (
-        tallies[about.undoer, ARRIVED] if about.undoer >= 0 else 0
-    )
     proven = is_proven(tallies, action, about.undoer) and priors.bump == 0.0
+    # Having come here by the action's undoer shows that the action leads away, unless it was a warp.
+    came, arrivals = tallies[about.undoer, ARRIVED] if about.undoer >= 0 else 0, 0
+    for each in range(len(tallies)):
+        arrivals += tallies[each, ARRIVED]
+    warped = proven or (priors.sameness < PLAIN and came < WARP_SHARE * arrivals + 1 and same > 1)
+    against = tallies[action, CHANGED] + (0 if warped else came)
     if against == 0:
         odds = about.idleness - same * np.log(priors.sameness) + 2 * SURE * proven
         return odds, odds >= SURE
@@ -195,7 +212,14 @@ def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
             found |= OVERTURNED if flipped and same > 0 and same + changed > 1 else 0
             rule.blocked, rule.sure = blocked, sure
             repeat = (same + 3.0 * priors.sameness) / (same + changed + 3.0)
-            rule.repeat = min(max(repeat, 0.02), 0.97)
+            rule.repeat = min(max(repeat, 0.02 + priors.slip), 0.97)
+            if priors.bump > 0.0:  # the tallies cannot tell a bump from a look-alike
+                rule.repeat = min(rule.repeat, 1.0 / priors.n_symbols + 0.1)
+            lead, changes = tallies[symbol, action, LEAD], tallies[symbol, action, CHANGED]
+            rule.usual = tallies[symbol, action, USUAL]
+            rule.habit = (
+                min(lead / (lead + 1.0), 0.95) if lead > max(1.0, HABITUAL * changes) else 0.0
+            )
             arrived = tallies[symbol, action, ARRIVED]
             rule.arrival = (arrived + 0.5) / (max(about.moves, arrived) + 0.5 * priors.n_symbols)
     return found

@@ -70,8 +70,7 @@ class Learner:
         surprised = self.draft.absorb(log, estimate, model)
         if surprised:
             log.note_surprise()
-            self.examiner.doubt(log)
-        self.examiner.step(log, self.draft, model)
+        self.examiner.step(log, self.draft, model, surprised)
         idle = not model.open_ends[:SETTLED].any()
         better = self.rethinker.step(log, self.draft, surprised, idle)
         if self.rethinker.suspect:
@@ -132,6 +131,7 @@ class Learner:
         if number is not None:
             self.identities.carry_over(number, int(number.max()) + 1)
             self.examiner.doubt(self.log)
+            self.examiner.restart()
             self.publisher.whole = True
 
     def _shorten_log(self) -> None:
@@ -140,6 +140,7 @@ class Learner:
         self.draft.keep_steps(times, length)
         self.identities.keep_steps(times)
         self.rethinker.abandon(self.log)
+        self.examiner.trials.abandon()
 
     def _publish(self, estimate: Estimate) -> Update:
         log, draft, model = self.log, self.draft, self.model
@@ -154,7 +155,7 @@ class Learner:
         if self.publisher.whole:
             estimate = Estimate(False, False, NOWHERE)
         belief, known, question = draft.whereabouts(log, estimate)
-        asked = self.examiner.question(draft, belief.rows[0] if known else NO_STATE)
+        asked = self.examiner.trials.question(log, belief.rows[0] if known else NO_STATE)
         if asked == NO_ACTION and self.config.use_laws and self.config.probe:
             asked = self.prober.question(log, draft.laws)
         if asked != NO_ACTION:

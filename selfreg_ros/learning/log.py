@@ -21,6 +21,8 @@ ARRIVED = 2  # the action led to this symbol from another
 LONGEST = 3  # the longest run of the action through which the symbol stayed
 RUN = 4  # the latest such run
 LEFT_BY = 5  # one bit for each action that changed the symbol straight after it had stayed
+USUAL = 6  # the symbol that it changed to most, if one has a majority
+LEAD = 7  # by how many
 BITS = 62
 
 
@@ -55,7 +57,7 @@ class Log:
         self.routine = np.zeros(0, bool)  # steps of a finished agent, which taught nothing
         self.alphabet = np.zeros(0, np.int32)
         self.numbers: dict[int, int] = {}
-        self.tallies = np.zeros((0, n_actions, LEFT_BY + 1), np.int64)
+        self.tallies = np.zeros((0, n_actions, LEAD + 1), np.int64)
 
     @property
     def n_symbols(self) -> int:
@@ -135,5 +137,7 @@ def _record(
     else:
         tally[CHANGED] += 1
         tallies[symbol, action, ARRIVED] += 1
+        tally[USUAL] = tally[USUAL] if tally[LEAD] else symbol
+        tally[LEAD] += 1 if tally[USUAL] == symbol else -1
         if stayed and action < BITS:
             tallies[before, last, LEFT_BY] |= 1 << action

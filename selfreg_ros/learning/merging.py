@@ -12,10 +12,10 @@ from selfreg_ros.model.hmm import NO_STATE
 
 ENDLESS = 300  # a likeness that goes this many steps deep is a loop, however plain it is
 COMPARED = 700  # pairs of states around two candidates
-ACROSS_FRAMES = 7.0  # nats, beyond the number of candidates, that make two places one
-WITHIN_FRAME = 14.0  # the same where the laws say that they are two
-MISMATCH = 12.0  # nats against, for a symbol that differs
-NOISY_MISMATCH = 6.0
+ACROSS_FRAMES = 14.0  # nats, beyond the number of candidates, that make two places one
+WITHIN_FRAME = 18.0  # the same where the laws say that they are two
+MISMATCH = 16.0  # nats against, for a symbol that differs
+NOISY_MISMATCH = 9.0
 
 
 @kernel
@@ -67,13 +67,20 @@ def _likeness(
                 tail += 1
                 # Worlds repeat themselves, so a pattern is a coincidence only the first time.
                 if _first_time(met, mixed(mixed(before, action), symbol), other):
-                    repeat = priors.rules[before, action].repeat
-                    change = (1.0 - repeat) * priors.rules[symbol, action].arrival
-                    evidence -= np.log(repeat if symbol == before else max(change, 0.05))
+                    evidence += _surprisal(priors, before, action, symbol)
         head += 1
         if head == depth_end:
             depth, depth_end = depth + 1, tail
     return evidence + 4 * WITHIN_FRAME * (depth >= ENDLESS)
+
+
+@inline
+def _surprisal(priors: Priors, before: int, action: int, symbol: int) -> float:
+    rule = priors.rules[before, action]
+    if priors.actions[action].turns or (rule.habit > 0.0 and symbol == rule.usual):
+        return 0.0
+    change = (1.0 - rule.repeat) * priors.rules[symbol, action].arrival
+    return -np.log(rule.repeat if symbol == before else max(change, 0.05))
 
 
 @kernel

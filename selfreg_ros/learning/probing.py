@@ -9,13 +9,13 @@ from selfreg_ros.learning.laws import Laws, is_proven
 from selfreg_ros.learning.log import ARRIVED, CHANGED, LONGEST, SAME, Log
 from selfreg_ros.model.hmm import NO_ACTION
 
-BUDGET = 300  # steps spent on experiments, at most
+BUDGET = 400  # steps spent on experiments, at most
 RARE = 0.1  # changes for each repeat; an action below this is on an open floor, not fooled by noise
 HOPE = 0.24  # estimated rate of success below which a pair of actions is given up
 WANDERING = 1500  # steps during which half of the actions are random, while a law is missing
 PLAIN = 0.12  # share of steps that change the symbol, below which the world is an open floor
 FIRST_SCRUTINY = 18
-RUNS = 4  # runs of each action, to see whether it cycles
+RUNS = 10  # runs of each action, to see whether it cycles
 
 
 class Prober:

@@ -32,7 +32,8 @@ from selfreg_ros.model.rows import (
     VERIFY,
 )
 
-CLEARED = -0.5  # nats; suspicion of a hidden state below which a transition is left alone
+HIDDEN = 0.35  # share of stalls that a hidden look-alike would cause; a corridor shares them out
+CLEARED = -1.0  # nats; suspicion of a hidden state below which a transition is left alone
 NO_SEARCH = -1.0
 
 
@@ -49,8 +50,10 @@ class Edition(NamedTuple):
 
 @inline
 def suspicion(link: np.void, slip: float) -> float:
-    """Nats for a look-alike state hidden in a transition, which would halve its success."""
-    return link["stalls"] * np.log(0.5 / slip) + link["tries"] * np.log(0.5 / (1.0 - slip))
+    """Nats for a look-alike state hidden in a transition."""
+    return link["stalls"] * np.log(max(HIDDEN, 2 * slip) / slip) + link["tries"] * np.log(
+        (1.0 - max(HIDDEN, 2 * slip)) / (1.0 - slip)
+    )
 
 
 @kernel
@@ -205,7 +208,11 @@ def _need(chart: Chart, priors: Priors, row: int, action: int, target: int) -> i
         return CONFIRM if doubtful or (target != row and chart.totals[0].seams) else VERIFY
     if link.wanted:
         return CONFIRM
-    if priors.slip > 0.0 and target != row and suspicion(link, priors.slip) > CLEARED:
+    if (
+        priors.slip > 0.0
+        and target != row
+        and suspicion(link, priors.slip) > CLEARED * (link.stalls > 0)
+    ):
         return VERIFY
     weak = chart.cells[target].symbol >= 0 and chart.cells[target].votes < FIRM_VOTES
     return VERIFY if link.lookalike >= 0 or (handy and weak and priors.noise > 0.0) else SETTLED

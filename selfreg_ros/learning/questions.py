@@ -14,8 +14,8 @@ from selfreg_ros.model.hmm import NO_STATE
 CLOSE = np.exp(-6.0)  # weight, beside the best, at which a rival is worth steps
 EVEN = 0.7  # the same for a rival that differs only in where the agent is
 ASKED = 10  # rivals looked at for a question
-PAIRS = 40  # pairs of places searched for each
-LONGEST_QUESTION = 8
+PAIRS = 64  # pairs of places searched for each
+LONGEST_QUESTION = 12
 SHOWN = 48  # states in the published belief
 
 

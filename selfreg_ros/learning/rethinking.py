@@ -24,8 +24,10 @@ BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
 PARSED = 8000  # rivals times steps that a draft may advance by in one step of the agent
 TROUBLE = 0.02  # share of upset steps at which a draft is given up
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
-LOUD = 0.04  # noise at which a mature chart is no longer asked whether the world is clean
-RARELY = 250  # steps between upsets that a warp or a door would explain
+LOUD = 0.04  # noise at which a mature chart is no longer rebuilt
+MATURE = 60  # states from which a chart gives way only to one with far fewer upsets
+BUMP_FAULTS = 7  # surprises after which unseen walls are left to the fold
+RARELY = 40  # states for each upset that a warp or a door would explain
 FORESEEN = 12  # right predictions that excuse one upset
 MARGIN = 3.0  # nats by which a draft must win
 SIMPLICITY = 10.0  # nats in favour of no bumps and no noise
@@ -44,12 +46,14 @@ class Rethinker:
         self.forgiven = 0  # upsets in that chart
         self.busy = False
         self.was_done = False
+        self.bump_faults = 0
         self.flawless = False  # laws about words have never failed, so the world has no noise
         self.caution = 0.0  # further nats that a merge needs, after some proved wrong
 
     def step(self, log: Log, current: Draft, surprised: bool, idle: bool) -> Draft | None:
         """Do one step's share of the work. Returns a better draft when there is one."""
         self.troubled |= surprised
+        self.bump_faults += surprised and bool(current.laws.priors.bump)
         self.was_done |= bool(log.routine[log.length - 1])
         if not self.busy and self._due(log, current):
             self._begin(log, current)
@@ -101,13 +105,11 @@ class Rethinker:
             (priors.noise, priors.slip) if trusted and priors.noise else (FIRST_NOISE, FIRST_SLIP)
         )
         n_actions = len(priors.actions)
-        if trusted and priors.noise > LOUD and log.length > JUDGED and current.laws.complete:
-            laws = Laws(n_actions, trusted, noise, slip, firm=priors.firm)
-            self.drafts, self.busy = [Charted(laws, log, self.config)], True
-            return
+        if priors.noise > LOUD and current.laws.complete and current.chart.size > MATURE:
+            return  # steps taken under other doubts would be explained worse, not better
         evidence = _evidence(log, Laws(n_actions, trusted), CLEAN)
         clean = evidence.geometry(None if priors.noise else trusted)
-        self.flawless = evidence.flawless and not self.was_done
+        self.flawless = evidence.flawless
         options = [Laws(n_actions, clean), Laws(n_actions, clean, bump=BUMP)] if clean else []
         if not evidence.flawless or priors.noise and trusted:
             laws = Laws(n_actions, trusted, noise, slip, firm=priors.firm)
@@ -134,14 +136,16 @@ class Rethinker:
         if until < log.length and not hopeless:
             return None
         self.drafts.pop(0)
-        plain = not (priors.noise or priors.bump)
-        if plain and upsets > self.forgiven + draft.cursor / RARELY:
-            self.suspect, self.forgiven = draft.laws.geometry, upsets
+        if self.flawless and not (priors.noise or priors.bump) and upsets > self.forgiven:
+            if hopeless or not _is_sound(draft, log):
+                self.suspect, self.forgiven = draft.laws.geometry, upsets
         if not hopeless:
             if self.config.repair:
                 draft.merge_all(log, self.caution)
-            self.ready.append(draft)
-            if _is_flawless(draft, log):
+            # Bumps would also excuse the mistakes of a chart that is merely warped.
+            if not (priors.bump and upsets and self.ready and log.n_symbols >= VARIED):
+                self.ready.append(draft)
+            if _is_sound(draft, log):
                 self.drafts = []  # nothing is left for noise or bumps to explain
         return None
 
@@ -157,6 +161,10 @@ class Rethinker:
             if not any(_outdates(draft, current, log) for draft in drafts):
                 drafts.append(current)
             current.overturned = False
+        if current in drafts and current.chart.size > MATURE:
+            drafts = [d for d in drafts if d is current or _may_replace(d, current, log)]
+        if self.bump_faults >= BUMP_FAULTS and not self.was_done:
+            drafts = [draft for draft in drafts if not draft.laws.priors.bump]
         chosen, best = None, np.inf
         for draft in drafts:
             cost = draft.cost(log, times, gains)
@@ -186,7 +194,7 @@ class Rethinker:
 
     def _chancy(self, log: Log) -> bool:
         """A large deterministic world looks like a small chancy one at first."""
-        return (self.was_done or log.length > CHANCE_AFTER) and not self.flawless
+        return self.was_done or (log.length > CHANCE_AFTER and not self.flawless)
 
     def _fold_due(self, log: Log, current: Folded, idle: bool) -> bool:
         waited, length = log.length - current.made_at, min(log.length, WINDOW)
@@ -218,16 +226,29 @@ def _earns_its_place(draft: Charted, cost: Cost, without_model: float, reigning:
 def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
     """Whether a draft does without the current one's excuses, or is it made again under new laws."""
     old, new = current.laws.priors, draft.laws.priors
-    if _is_flawless(draft, log) and (old.bump or old.noise):
+    if _is_sound(draft, log) and (old.bump or old.noise):
         return draft.laws.complete
     changed = current.overturned or draft.laws.geometry != current.laws.geometry
     return changed and (old.bump, old.noise) == (new.bump, new.noise) and not old.noise
 
 
-def _is_flawless(draft: Charted, log: Log) -> bool:
-    priors, upsets = draft.laws.priors, draft.chart.totals["upsets"][0]
-    upsets += (draft.path["marks"] & UPSET).any()
-    return not (priors.noise or priors.bump or upsets) and log.n_symbols >= VARIED
+def _may_replace(draft: Charted, current: Draft, log: Log) -> bool:
+    """A rebuild has no say in which steps were taken, so it makes mistakes of its own."""
+    if draft.laws.geometry != current.laws.geometry:
+        return True
+    upsets = [
+        np.count_nonzero(each.full_trail(log.length).marks & UPSET) for each in (draft, current)
+    ]
+    return 2 * upsets[0] < upsets[1]
+
+
+def _is_sound(draft: Charted, log: Log) -> bool:
+    """Whether a draft without noise or bumps has no more upsets than warps or doors would cause."""
+    priors, chart = draft.laws.priors, draft.chart
+    if priors.noise or priors.bump or log.n_symbols < VARIED:
+        return False
+    upsets = chart.totals["upsets"][0] + (draft.path["marks"] & UPSET).any()
+    return bool(upsets <= chart.size / RARELY)
 
 
 def _adopt_levels(laws: Laws, cost: Cost) -> None:

@@ -148,10 +148,11 @@ class Planner:
     def _explore(self) -> int:
         model = self.model
         if not self.route or (
-            model.edges[tuple(self.route[0])]["need"] == SETTLED and not model.done
+            model.edges[tuple(self.route[0])]["need"] == SETTLED and model.open_ends[:SETTLED].any()
         ):
             self.route = self._search.to_open_end(model)
-        if not self.route and model.done:
+        # On a chart, long routes test more than a random walk does.
+        if not self.route and (model.done or model.outlook.charted and model.outlook.noise):
             self.route = self._patrol()
         if not self.route:
             return self._test_action()

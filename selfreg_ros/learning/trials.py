@@ -1,0 +1,147 @@
+"""Set words to be tried from set states: long runs, checks of bumps, and replays of surprises."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.jit import kernel
+from selfreg_ros.learning.charted import TROUBLED
+from selfreg_ros.learning.commit import JUMPED
+from selfreg_ros.learning.draft import Draft
+from selfreg_ros.learning.log import Log
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
+from selfreg_ros.model.model import Model
+
+RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
+REPLAYED = 10  # states passed before a surprise that its replay passes again
+HINDSIGHT = 8  # steps after a surprise at which the rivals' account of it is believed
+MOST_REPLAYS = 2  # of surprises at one transition; after that it may be chance
+
+# A trial's subject: its kind, then a symbol, state id or time, then an action.
+RUN, BUMP, REPLAY = range(3)
+Subject = tuple[int, int, int]
+
+
+class Trials:
+    def __init__(self) -> None:
+        self.due: dict[int, list[tuple[Subject, list[int]]]] = {}  # by state
+        self.passed: set[Subject] = set()
+        self.subject: Subject = (RUN, 0, 0)
+        self.word: list[int] = []  # what is left of the present trial, the next action last
+        self.began = 0
+        self.surprise = -1  # the time of one that may still need a replay
+        self.replays: dict[tuple[int, ...], int] = {}  # by the symbols around the surprise
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.word) or self.surprise >= 0
+
+    def forget_places(self) -> None:
+        self.due = {}
+
+    def abandon(self) -> None:
+        """The log's steps have new times."""
+        self.word, self.surprise = [], -1
+
+    def question(self, log: Log, row: int) -> int:
+        """The next action of a trial, or NO_ACTION."""
+        if not self.word and row in self.due:
+            self.subject, word = self.due[row].pop()
+            self.word, self.began = word[::-1], log.length - 1
+            if not self.due[row]:
+                del self.due[row]
+        return self.word[-1] if self.word else NO_ACTION
+
+    def follow(self, log: Log, draft: Draft, surprised: bool) -> bool:
+        """Take in the latest step. Returns False if it broke a trial off."""
+        priors, time, action = draft.laws.priors, log.length - 1, log.actions[log.length - 1]
+        replaying = bool(self.word) and self.subject[0] == REPLAY
+        if surprised and replaying:
+            # It was no kidnapping, and any state on the way may be the wrong one.
+            states = draft.full_trail(log.length).states[self.began :]
+            draft.chart.cells["trouble"][states[states < draft.chart.size]] = TROUBLED
+        elif surprised and priors.charted and not priors.noise and self.surprise < 0:
+            self.surprise = time
+        if 0 <= self.surprise <= time - HINDSIGHT:
+            self._plan_replay(log, draft)
+            self.surprise = -1
+        if not self.word:
+            return True
+        # An episode's end cuts every trial short, and would do so again.
+        kept = action in (self.word.pop(), NO_ACTION) and not surprised
+        if kept and (action == NO_ACTION or not self.word):
+            self.passed.add(self.subject)
+        self.word = self.word if kept and action != NO_ACTION else []
+        return kept
+
+    def plan(self, draft: Draft, model: Model, depth: int) -> None:
+        """One run wherever the model says that repeating an action never changes the symbol."""
+        size, priors = draft.chart.size, draft.laws.priors
+        symbols, successors = draft.chart.cells["symbol"][:size], model.targets[:size, :, 0].copy()
+        within, staying = (
+            (model.reachable() & (symbols >= 0))[:, None],
+            successors == np.arange(size)[:, None],
+        )
+        endless, undoers = _endless(symbols.copy(), successors) & within, priors.actions["undoer"]
+        per_action = (endless | ~within).all(0) & priors.charted
+        for action in np.flatnonzero(undoers != NO_ACTION):
+            # Had the action led anywhere, its undoer would have led back.
+            proved = endless[:, action] & staying[:, action] & ~staying[:, undoers[action]]
+            endless[np.isin(symbols, symbols[proved]), action] = False
+        places = np.argwhere(endless)
+        places = places[np.argsort(np.abs(places[:, 0] - model.row), kind="stable")]
+        kinds = np.unique(
+            symbols[places[:, 0]] * model.n_actions + places[:, 1], return_index=True
+        )[1]
+        per_action |= len(kinds) > RUN_BUDGET
+        ran, self.due = {action for kind, _, action in self.passed if kind == RUN}, {}
+        for row, action in places[np.sort(kinds)].tolist():
+            if not (per_action[action] and action in ran):
+                ran.add(action)
+                self._schedule(draft, row, (RUN, int(symbols[row]), action), [action] * (depth + 1))
+        # A move that fails without warning may be a step among look-alikes; its undoer will tell.
+        if (bumps := staying & within & (undoers != NO_ACTION)).any():
+            for row, action in np.argwhere(bumps & ~draft.laws.blocked[symbols]).tolist():
+                word = [action, int(undoers[action])]
+                self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
+
+    def _plan_replay(self, log: Log, draft: Draft) -> None:
+        """A kidnapping does not happen again; a wrong transition on the way to it does."""
+        trail, end = draft.full_trail(log.length), self.surprise + 1
+        first = max(0, end - 4 * REPLAYED)
+        if not (trail.marks[first:] & JUMPED).any():
+            return
+        moves = first + np.flatnonzero(np.diff(trail.states[first:end]))
+        start = int(moves[-REPLAYED:][0]) if len(moves) else end - 2
+        word, row = log.actions[start + 1 : end].tolist(), int(trail.states[start])
+        key = (*log.symbols[end - 2 : end].tolist(), word[-1])
+        self.replays[key] = self.replays.get(key, 0) + 1
+        if (
+            NO_ACTION not in word
+            and 0 <= row < draft.chart.size
+            and self.replays[key] <= MOST_REPLAYS
+        ):
+            self._schedule(draft, row, (REPLAY, end, 0), word)
+
+    def _schedule(self, draft: Draft, row: int, subject: Subject, word: list[int]) -> None:
+        if subject not in self.passed:
+            self.due.setdefault(row, []).append((subject, word))
+            draft.chart.links["wanted"][row, word[0]] = max(
+                1, draft.chart.links["wanted"][row, word[0]]
+            )
+            draft.stale.append(row)
+
+
+@kernel
+def _endless(symbols: np.ndarray, successors: np.ndarray) -> np.ndarray:
+    """(states, actions) whether repeating the action comes back, by way of look-alikes only."""
+    endless = np.zeros(successors.shape, np.bool_)
+    for action in range(successors.shape[1]):
+        walk = np.full(len(symbols), -1)
+        for start in range(len(symbols)):
+            state = start
+            while state != NO_STATE and walk[state] < 0 and symbols[state] == symbols[start]:
+                walk[state], state = start, successors[state, action]
+            while state != NO_STATE and walk[state] == start and not endless[state, action]:
+                endless[state, action], state = True, successors[state, action]
+    return endless
