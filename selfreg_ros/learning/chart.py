@@ -49,6 +49,7 @@ TOTALS = np.dtype([(name, np.int64) for name in ("size", "clock", "seams", "upse
 STATE_FIELDS = ("target", "back", "other", "lookalike")
 
 CHANCE_SWITCHES = 3  # switches between two outcomes that make both real
+CHANCE_SHARE = 0.12  # beside the usual outcome; a rarer one is taken for an accident
 CHANCE_TRIES = 24  # tries from which their probabilities are read
 
 
@@ -167,4 +168,5 @@ def successor(chart: Chart, priors: Priors, state: int, action: int) -> int:
 
 @inline
 def is_chance(link: np.void) -> bool:
-    return link["switches"] >= CHANCE_SWITCHES and link["other_tries"] >= 2
+    often = link["other_tries"] >= max(2.0, CHANCE_SHARE * link["tries"])
+    return often and link["switches"] >= CHANCE_SWITCHES

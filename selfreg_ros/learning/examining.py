@@ -15,6 +15,7 @@ from selfreg_ros.model.rows import SETTLED
 
 CHARTED_TESTS = 2  # random steps for each step of test depth, where laws hold
 LEAST_TESTS = 12  # the same where none do
+STRANDED = 0.97  # share of the states within reach, below which the way back is sought harder
 TESTS_PER_TRANSITION = 5
 
 
@@ -77,8 +78,10 @@ class Examiner:
     def _tests_needed(self, draft: Draft, model: Model) -> int:
         priors, transitions = draft.laws.priors, model.outlook.n_states * model.n_actions
         if priors.charted:
-            doubtful = priors.noise or model.outlook.n_states < model.outlook.size
-            return CHARTED_TESTS * self.test_depth + (transitions if doubtful else 0)
+            stranded = model.outlook.n_states < STRANDED * model.outlook.size
+            return CHARTED_TESTS * self.test_depth + (
+                2 * transitions if stranded else transitions * bool(priors.noise)
+            )
         # A world that took long to stop surprising probably hides more.
         hardest = min(self.last_surprise, 8 * TESTS_PER_TRANSITION * transitions)
         return max(LEAST_TESTS * self.test_depth, TESTS_PER_TRANSITION * transitions, hardest)

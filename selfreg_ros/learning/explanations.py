@@ -40,7 +40,7 @@ from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 STATE_COST = 0.1  # nats; without it an endless chain predicts as well as a loop does
 ODD_CHANCE = 1e-3  # that a first try breaks the laws
-JUMP_CHANCE = 3e-4  # that a transition tried once does something else; less with more tries
+JUMP_CHANCE = 1e-4  # that a tried transition does something else
 CHANGE_CHANCE = 2e-4  # that a state has come to show another symbol
 RELAPSE_CHANCE = 0.05  # that an outcome seen once, and not yet cleared, comes again
 ELSEWHERE = 0.15  # share of all such cases that end in a new state
@@ -116,10 +116,9 @@ def explain(
     tried, pointer = look_ahead(chart, priors, path, story.actions, here, action)
     works = 1.0 - priors.slip
     if tried != NO_STATE:
-        other, tries = 0.0, 1
+        other = 0.0
         if state < chart.totals[0].size and chart.links[state, action].target == tried:
             link = chart.links[state, action]
-            tries = link.tries
             if is_chance(link):
                 other = link.other_tries / (link.other_tries + link.tries)
             elif link.other != NO_STATE and (link.wanted > 0 or wide):
@@ -132,8 +131,7 @@ def explain(
         if tried != state:
             _arrive(chart, priors, story, here, priors.slip, SLIPPED, action, seen, wide)
         if wide:
-            chance = JUMP_CHANCE / min(tries, 4) ** 2
-            _anywhere(chart, priors, story, tried, chance, JUMPED, action, seen, roam)
+            _anywhere(chart, priors, story, tried, JUMP_CHANCE, JUMPED, action, seen, roam)
         return
 
     blocked = blocked_chance(priors, symbol, action)

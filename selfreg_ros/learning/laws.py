@@ -49,6 +49,7 @@ ENDLESS = 64  # a run without a change of symbol after which one change may be a
 IDLE = 2.0  # log odds at which an action is taken to do nothing anywhere
 HABITUAL = 0.45  # lead, for each change of symbol, that makes one outcome the usual one
 PLAIN = 0.3  # sameness above which staying put says too little to explain an arrival away
+MANY = 12  # tries without a change that outweigh any number of arrivals
 WARP_SHARE = 0.15  # of the arrivals at a symbol
 MISREAD = 0.02  # how often a well-seen transition is wrong all the same
 NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
@@ -162,7 +163,8 @@ def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float
     came, arrivals = tallies[about.undoer, ARRIVED] if about.undoer >= 0 else 0, 0
     for each in range(len(tallies)):
         arrivals += tallies[each, ARRIVED]
-    warped = proven or (priors.sameness < PLAIN and came < WARP_SHARE * arrivals + 1 and same > 1)
+    rare = same >= MANY or (came < WARP_SHARE * arrivals + 1 and same > 1)
+    warped = proven or tallies[action, LONGEST] >= ENDLESS or (priors.sameness < PLAIN and rare)
     against = tallies[action, CHANGED] + (0 if warped else came)
     if against == 0:
         odds = about.idleness - same * np.log(priors.sameness) + 2 * SURE * proven

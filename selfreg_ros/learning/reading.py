@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.jit import kernel
-from selfreg_ros.learning.chart import Chart
+from selfreg_ros.learning.chart import CHANCE_SHARE, Chart
 from selfreg_ros.learning.commit import JUMPED, SECOND, SLIPPED
 from selfreg_ros.learning.draft import blank_trail
 from selfreg_ros.learning.log import Steps
@@ -16,7 +16,6 @@ from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 TRUSTED = 2.5  # log odds at which a transition's target needs no more tries
 ENOUGH_TRIES = 3  # after which a likely one is left to the audit
-CHANCE_SHARE = 0.15  # of a transition's tries; a rarer second outcome is taken for an accident
 
 
 def read_off(nodes: Nodes, steps: Steps, n_symbols: int) -> tuple[Chart, np.ndarray, Trail, int]:
@@ -93,7 +92,7 @@ def _count(chart: Chart, steps: Steps, trail: Trail) -> int:
     for time in range(len(trail.states)):
         if trail.marks[time] == JUMPED:
             link = chart.links[trail.states[time - 1], steps.actions[time]]
-            often = link.other_tries > max(2.0, CHANCE_SHARE * (link.tries + link.other_tries))
+            often = link.other_tries > max(2.0, CHANCE_SHARE * link.tries)
             if often and link.other == trail.states[time]:
                 link.switches, trail.marks[time] = min(link.other_tries, 100), SECOND
                 accidents -= 1

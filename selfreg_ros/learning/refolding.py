@@ -14,8 +14,8 @@ FORGIVING_HANDICAP = 1.25, 40.0  # a factor and nats; a rare state must not pass
 NO_STRUCTURE_AFTER = 2000  # steps
 
 
-def refold(log: Log, config: AgentConfig, current: Folded, chancy: bool) -> Folded:
-    """`chancy` says that contradictions may be put down to chance."""
+def refold(log: Log, config: AgentConfig, current: Folded, accidents: float) -> Folded:
+    """Contradictions may be put down to chance if they are at least `accidents` of the steps."""
     times = log.instructive(WINDOW)
     steps = log.steps.picked(times)
     gains, rng = steps.surprisals(), np.random.default_rng(current.generation)
@@ -23,18 +23,21 @@ def refold(log: Log, config: AgentConfig, current: Folded, chancy: bool) -> Fold
     def score(draft: Folded) -> float:
         cost = draft.cost(log, times, gains)
         nats = cost.nats + UNEXPLAINED * (1 - cost.explained) * len(times)
+        if draft.form.forgiving and np.count_nonzero(draft.trail.marks) < accidents * len(times):
+            return np.inf
         factor, handicap = FORGIVING_HANDICAP if draft.form.forgiving else (1.0, 0.0)
         return factor * nats + handicap
 
-    form = current.form if chancy else current.form._replace(forgiving=False)
-    best = Folded.of(log, form, current.solid())
-    least = score(best)
+    best = Folded.of(log, current.form, current.solid())
+    if (least := score(best)) == np.inf:
+        best = Folded.of(log, Form(current.form.siblings))
+        least = score(best)
     attempts = range(min(config.refolds, max(1, FOLDED // len(times))))
     for turn in (current.generation * len(attempts) + attempt for attempt in attempts):
         form = best.form
         if turn % 7 in (1, 4) and config.siblings:
             form = Form(not form.siblings, form.forgiving)
-        elif turn % 7 == 5 and chancy:
+        elif turn % 7 == 5 and accidents < 1:
             form = Form(form.siblings, not form.forgiving)
         other = Folded.of(log, form, None if turn % 7 in (0, 1) else best.solid(rng))
         if (nats := score(other)) < least:

@@ -12,7 +12,7 @@ from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.folded import WINDOW, Folded
 from selfreg_ros.learning.geometry import Evidence, Geometry
 from selfreg_ros.learning.laws import Laws
-from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.log import CHANGED, Log
 from selfreg_ros.learning.refolding import refold
 
 JUDGED = 900  # latest steps on which the laws about words are judged
@@ -23,6 +23,8 @@ FIRST_NOISE, FIRST_SLIP = 0.1, 0.05  # where the estimates start
 BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
 PARSED = 8000  # rivals times steps that a draft may advance by in one step of the agent
 TROUBLE = 0.02  # share of upset steps at which a draft is given up
+COVERED = 0.24  # share of the moving actions that need a law before a chart is tried
+ACCIDENTS = 0.015  # share of the steps; rarer contradictions more likely come from a rare state
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
 LOUD = 0.04  # noise at which a mature chart is no longer rebuilt
 MATURE = 60  # states from which a chart gives way only to one with far fewer upsets
@@ -61,13 +63,13 @@ class Rethinker:
         if better:
             return better
         if isinstance(current, Folded) and current.news and self._fold_due(log, current, idle):
-            return refold(log, self.config, current, self._chancy(log))
+            return refold(log, self.config, current, self._accidents(log))
         return None
 
     def conclude(self, log: Log, current: Draft) -> Draft:
         """The best draft of the whole log, however long that takes."""
         if isinstance(current, Folded):
-            current = refold(log, self.config, current, self._chancy(log))
+            current = refold(log, self.config, current, self._accidents(log))
         self.troubled = True
         self._begin(log, current)
         while self.busy:
@@ -116,6 +118,7 @@ class Rethinker:
             noisy = _evidence(log, laws, NOISY).geometry(trusted)
             if noisy and not (evidence.flawless and noisy == clean):
                 options.append(Laws(n_actions, noisy, noise, slip, firm=priors.firm))
+        options = [laws for laws in options if _covers(laws, log)]
         self.drafts = [Charted(laws, log, self.config) for laws in options]
         self.busy = bool(options) or isinstance(current, Charted)
 
@@ -172,7 +175,7 @@ class Rethinker:
             if score < best and _earns_its_place(draft, cost, gains.sum(), draft is current):
                 chosen, best, its_cost = draft, score, cost
         winner = chosen or (current if len(times) > WINDOW else None)
-        if winner is None or len(times) < YOUTH:
+        if winner is None or len(times) < (YOUTH if winner.laws.complete else 8 * YOUTH):
             fold = Folded.of(log)
             cost = fold.cost(log, times, gains)
             settled = (
@@ -192,9 +195,11 @@ class Rethinker:
             _adopt_levels(winner.laws, its_cost)
         return winner if changed else None
 
-    def _chancy(self, log: Log) -> bool:
+    def _accidents(self, log: Log) -> float:
         """A large deterministic world looks like a small chancy one at first."""
-        return self.was_done or (log.length > CHANCE_AFTER and not self.flawless)
+        if self.was_done:
+            return 0.0
+        return ACCIDENTS if log.length > CHANCE_AFTER and not self.flawless else np.inf
 
     def _fold_due(self, log: Log, current: Folded, idle: bool) -> bool:
         waited, length = log.length - current.made_at, min(log.length, WINDOW)
@@ -229,7 +234,16 @@ def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
     if _is_sound(draft, log) and (old.bump or old.noise):
         return draft.laws.complete
     changed = current.overturned or draft.laws.geometry != current.laws.geometry
-    return changed and (old.bump, old.noise) == (new.bump, new.noise) and not old.noise
+    bloated = draft.chart.size > 1.5 * current.chart.size + 2 * MATURE
+    return (
+        changed and not bloated and (old.bump, old.noise) == (new.bump, new.noise) and not old.noise
+    )
+
+
+def _covers(laws: Laws, log: Log) -> bool:
+    """Among many actions, some pair will seem to undo each other by chance."""
+    moving = np.flatnonzero(log.tallies[..., CHANGED].any(0)).tolist()
+    return bool(laws.geometry and sum(map(laws.geometry.explains, moving)) >= COVERED * len(moving))
 
 
 def _may_replace(draft: Charted, current: Draft, log: Log) -> bool:

@@ -15,7 +15,7 @@ from selfreg_ros.model.model import Model
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
 HINDSIGHT = 8  # steps after a surprise at which the rivals' account of it is believed
-MOST_REPLAYS = 2  # of surprises at one transition; after that it may be chance
+MOST_REPLAYS = 4  # of surprises at one transition; after that it may be chance
 
 # A trial's subject: its kind, then a symbol, state id or time, then an action.
 RUN, BUMP, REPLAY = range(3)

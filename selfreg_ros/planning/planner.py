@@ -42,6 +42,7 @@ class Planner:
         self.goal = GoalStatus()
         self.route: Route = []
         self.word: list[int] = []  # actions promised to a test, the first one last
+        self.leaving = False  # the action last chosen is taking the agent away
         self.lost_for = 0
         self.doubts = 0  # times at the goal without being sure; among look-alikes it never can be
         self.rut = Rut(2 * self.config.test_depth)
@@ -57,6 +58,7 @@ class Planner:
 
     def apply(self, update: Update) -> None:
         self.model.apply(update)
+        self.leaving = False
         if update.whole or not self._route_holds():
             self.route = []
         if len(update.question):
@@ -65,6 +67,13 @@ class Planner:
             self._follow_goal()
 
     def choose(self) -> int:
+        model, action = self.model, self._choose()
+        self.leaving = model.row == NO_STATE or bool(
+            model.targets[model.row, action, 0] != model.row
+        )
+        return action
+
+    def _choose(self) -> int:
         model = self.model
         self.lost_for = 0 if model.known else self.lost_for + 1
         if self.goal.state == "active":
@@ -127,7 +136,7 @@ class Planner:
             self.route = []
         if target == NO_STATE:
             self.goal = goal._replace(state="unknown", steps_left=-1)
-        elif not model.known:
+        elif not model.known or (self.leaving and model.row == target):
             self.goal = goal._replace(steps_left=-1)
         elif model.row == target:
             self.doubts += 1
@@ -152,7 +161,7 @@ class Planner:
         ):
             self.route = self._search.to_open_end(model)
         # On a chart, long routes test more than a random walk does.
-        if not self.route and (model.done or model.outlook.charted and model.outlook.noise):
+        if not self.route and (model.done or model.outlook.charted and self.rng.random() < 0.5):
             self.route = self._patrol()
         if not self.route:
             return self._test_action()
