@@ -4,9 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Inside kernels, int() keeps an int32 narrow, and tuples and lists need one type throughout.
+widen = cast(Callable[[Any], int], np.int64)
 _INNER: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 
 

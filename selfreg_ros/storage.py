@@ -9,8 +9,8 @@ from selfreg_ros.agent import Agent
 from selfreg_ros.archive import read_archive, write_archive
 from selfreg_ros.config import AgentConfig
 from selfreg_ros.errors import InputError
-from selfreg_ros.learning.learner import Learner
 from selfreg_ros.freezing import Freezer, Thawer
+from selfreg_ros.learning.learner import Learner
 
 KIND = "agent"
 VERSION = 1

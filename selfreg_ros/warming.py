@@ -41,7 +41,7 @@ def warm_up() -> None:
     draft.laws.priors = draft.laws.priors._replace(noise=0.1)
     draft.refit(log)
     draft.merge(log, 0, 0)
-    draft.merge_all(log, 0.0)
+    draft.merge_all(log)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max
     draft.relearn_trouble(log)
     learner.examiner.trials.plan(learner.draft, model, 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.jit import inline, kernel
+from selfreg_ros.jit import inline, kernel, widen
 from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.commit import SLIPPED
 from selfreg_ros.learning.log import Steps
@@ -22,17 +22,17 @@ WORK = 1_500_000  # steps followed in one call, so that a large audit is spread 
 def audit(
     chart: Chart, successors: np.ndarray, within: np.ndarray, steps: Steps, trail: Trail
 ) -> bool:
-    """Check the links of the states `within` reach, or name a look-alike. True when all are through."""
+    """Check each link `within` reach, or name a look-alike. Returns whether all are through."""
     size, n_actions = len(successors), successors.shape[1]
-    symbols = chart.cells.symbol[:size].copy()
+    symbols = chart.cells["symbol"][:size].copy()
     order = np.argsort(symbols, kind="mergesort")
     ranks, sorted_symbols = np.argsort(order), symbols[order]
     latest, earlier = np.full((size, n_actions), -1), np.empty(len(trail.states), np.int64)
     for time in range(1, len(trail.states)):
         source, action = trail.states[time - 1], steps.actions[time]
-        if 0 <= source < size and action != NO_ACTION:
-            if trail.states[time] == successors[source, action] != NO_STATE:
-                earlier[time], latest[source, action] = latest[source, action], time
+        followed = 0 <= source < size and action != NO_ACTION
+        if followed and trail.states[time] == successors[source, action] != NO_STATE:
+            earlier[time], latest[source, action] = latest[source, action], time
     shown, targets = symbols.reshape(size, 1), successors.reshape(size, n_actions, 1)
     work = -8 * len(trail.states)
     for state in range(size):
@@ -49,11 +49,11 @@ def audit(
             for other in order[low : min(high, low + LOOKALIKES) if fit else low]:
                 time, refuted = latest[state, action], other == target
                 while time >= 0 and not refuted:
-                    refuted, followed = _refutes(symbols, successors, steps, trail, time, other)
-                    time, work = earlier[time], work + followed
+                    refuted, length = _refutes(symbols, successors, steps, trail, time, other)
+                    time, work = earlier[time], work + length
                 if not refuted:
                     work += 200
-                    if len(separating_word(shown, targets, np.int64(target), other)):
+                    if len(separating_word(shown, targets, widen(target), other)):
                         link.lookalike = other
                         break
             link.checked = link.lookalike == NO_STATE

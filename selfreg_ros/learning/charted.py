@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.config import AgentConfig
-from selfreg_ros.jit import kernel
+from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.anchoring import anchor, spanning_forest
 from selfreg_ros.learning.chart import Chart, is_chance
 from selfreg_ros.learning.commit import OVERRULE
@@ -28,6 +28,8 @@ from selfreg_ros.model.messages import NOTHING, Belief, Estimate
 from selfreg_ros.model.model import Model
 
 SURE_ENOUGH = 0.55  # belief in one state at which the agent acts on it
+HINDSIGHT = 8  # steps after a surprise from which the rivals' account of it is believed
+DECIDED = 1e-3  # weight of all other rivals, beside the best, at which that account is committed
 TROUBLED = 3  # surprises that began at one state, after which its surroundings are relearned
 SUSPECT = 7.0  # nats for a hidden state, with the same result
 RELEARNED = 2  # changes of symbol between a troubled state and the edge of what is relearned
@@ -64,7 +66,13 @@ class Charted(Draft):
             latest = log.symbols[max(0, log.length - 2) : log.length]
             self.stale += np.flatnonzero((shown == latest[0]) | (shown == latest[-1])).tolist()
         self.advance(log, log.length)
-        return self.rivals.progress.item(0)[5] == log.length - 1
+        side, count, base, _, _, surprised_at, _ = self.rivals.progress.item(0)
+        if base < surprised_at <= log.length - HINDSIGHT and not self.laws.priors.noise:
+            # Retries come soon, and the rivals must know by then what is being retried.
+            weights = self.rivals.heads["weight"][side, :count]
+            if weights[1:].sum() < DECIDED * weights[0]:
+                self.settle(log, surprised_at - base)
+        return surprised_at == log.length - 1
 
     def whereabouts(self, log: Log, estimate: Estimate) -> tuple[Belief, bool, np.ndarray]:
         rows, weights, question = consult(self.chart, self.laws.priors, self.rivals, log.actions)
@@ -87,9 +95,9 @@ class Charted(Draft):
                 self.laws.priors = self.laws.priors._replace(firm=firm)
         self.overturned |= bool(self.laws.refit(log) & OVERTURNED)
 
-    def settle(self, log: Log) -> None:
-        """Commit the best rival's open steps."""
-        for _ in range(len(self.path) - 1):
+    def settle(self, log: Log, steps: int | None = None) -> None:
+        """Commit the best rival's open steps, or the oldest of them."""
+        for _ in range(len(self.path) - 1 if steps is None else steps):
             commit_oldest(self.chart, self.laws.priors, self.rivals, log.steps, self.trail)
 
     def reanchor(self, log: Log) -> None:
@@ -113,11 +121,11 @@ class Charted(Draft):
         self.chart.totals["seams"] += 1
         return self._renumber(log, kept, number.astype(np.int32))
 
-    def merge_all(self, log: Log, caution: float) -> None:
+    def merge_all(self, log: Log) -> None:
         """With the whole log charted, it can veto what would have looked like one place."""
         merging = True
         while merging:
-            state, twin = _any_twins(self.chart, self.laws.priors, caution)
+            state, twin = _any_twins(self.chart, self.laws.priors)
             merging = twin != NO_STATE
             if merging:
                 self.merge(log, state, twin)
@@ -163,14 +171,14 @@ def _firm_tallies(chart: Chart, priors: Priors) -> np.ndarray:
 
 
 @kernel
-def _any_twins(chart: Chart, priors: Priors, caution: float) -> tuple[int, int]:
+def _any_twins(chart: Chart, priors: Priors) -> tuple[int, int]:
     size = chart.totals[0].size
-    symbols = np.maximum(chart.cells.symbol[:size], 0)
+    symbols = np.maximum(chart.cells["symbol"][:size], 0)
     lookalikes, stride = np.bincount(symbols)[symbols], max(3, size // SWEPT)
     for first in range(0, size, stride):
-        state = first + np.argmin(lookalikes[first : first + stride])
+        state = first + widen(np.argmin(lookalikes[first : first + stride]))
         if lookalikes[state] <= max(2 * SWEPT, size // 8):
-            twin = find_twin(chart, priors, state, caution)
+            twin = find_twin(chart, priors, state)
             if twin != NO_STATE:
                 return state, twin
     return NO_STATE, NO_STATE
@@ -178,7 +186,7 @@ def _any_twins(chart: Chart, priors: Priors, caution: float) -> tuple[int, int]:
 
 @kernel
 def _troubled(chart: Chart, priors: Priors) -> np.ndarray:
-    troubled = chart.cells.trouble[: chart.totals[0].size] >= TROUBLED
+    troubled = chart.cells["trouble"][: chart.totals[0].size] >= TROUBLED
     for state in range(len(troubled) if priors.slip > 0.0 else 0):
         for link in chart.links[state]:
             troubled[state] |= link.streak >= OVERRULE and not is_chance(link)
@@ -199,5 +207,5 @@ def _around(chart: Chart, centres: np.ndarray) -> np.ndarray:
                     further = distance[state] + (0.25 if alike else 1.0)
                     if further <= RELEARNED and further < distance[near]:
                         distance[near] = further
-                        queue.append(np.int64(near))
+                        queue.append(widen(near))
     return distance <= RELEARNED

@@ -12,6 +12,7 @@ from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.geometry import Evidence, Geometry, Loop, Record
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import CHANGED, SAME, Log
+from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.model import Model
 
 RECORDED = 20_000  # latest steps over which a law about words is counted
@@ -42,7 +43,7 @@ def describe_laws(log: Log, laws: Laws) -> list[str]:
 
 def _describe_words(log: Log, laws: Laws, geometry: Geometry) -> list[str]:
     evidence, lines = Evidence(log.latest(RECORDED), laws.blocked, 0.5), []
-    leader = geometry.turns.index(1) if geometry.phases > 1 else None
+    leader = geometry.turns.index(1) if geometry.phases > 1 else NO_ACTION
     for action, turn in enumerate(geometry.turns):
         if action == leader:
             record = evidence.cycles()[action, geometry.phases]
@@ -60,7 +61,7 @@ def _describe_words(log: Log, laws: Laws, geometry: Geometry) -> list[str]:
     return [*lines, f"moves add up, so equal sums are one place; dimensions: {dimensions}"]
 
 
-def _loop_in_words(loop: Loop, leader: int | None) -> str:
+def _loop_in_words(loop: Loop, leader: int) -> str:
     moves = [f"action {a}" + (f" after {p} of action {leader}" if p else "") for p, a in loop]
     return f"{moves[-1]} undoes {' and '.join(moves[:-1])}"
 
@@ -71,7 +72,7 @@ def _held(record: Record) -> str:
 
 def _plane(laws: Laws, geometry: Geometry, whole: bool = False) -> np.ndarray:
     """(phases, actions, 2) displacements, without the dimensions of actions that never move."""
-    displacements = geometry.displacements() * ~laws.blocked.all(0)[None, :, None]
+    displacements = geometry.displacements() * ~np.reshape(laws.blocked.all(0), (1, -1, 1))
     displacements = displacements[..., displacements.any((0, 1))].astype(float)
     if whole:
         return displacements

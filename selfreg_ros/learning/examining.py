@@ -23,6 +23,7 @@ class Examiner:
     def __init__(self, test_depth: int) -> None:
         self.test_depth = test_depth
         self.done = False
+        self.was_done = False
         self.tested = 0  # steps without an open end, since the last surprise
         self.idle = 0  # the same, in a row
         self.last_surprise = 0
@@ -47,7 +48,7 @@ class Examiner:
         if self.done:
             return
         trials, priors = self.trials, draft.laws.priors
-        self.planned &= trials.follow(log, draft, surprised)
+        self.planned &= trials.follow(log, draft, surprised, self.was_done)
         if model.open_ends[:SETTLED].any() or model.row == NO_STATE or trials.busy:
             self.idle = 0
             return
@@ -66,6 +67,7 @@ class Examiner:
                 self._audit(log, draft, model)
         elif self.tested >= self._tests_needed(draft, model) and model.known:
             self.done = not (isinstance(draft, Folded) and (draft.news or draft.structureless))
+            self.was_done |= self.done
 
     def _audit(self, log: Log, draft: Draft, model: Model) -> None:
         chart, size, within = draft.chart, model.outlook.size, model.reachable()
@@ -79,8 +81,10 @@ class Examiner:
         priors, transitions = draft.laws.priors, model.outlook.n_states * model.n_actions
         if priors.charted:
             stranded = model.outlook.n_states < STRANDED * model.outlook.size
+            # Where the laws have been broken, a wrong transition can hide among look-alikes.
+            broken = not self.was_done and draft.chart.totals["upsets"][0] > 0
             return CHARTED_TESTS * self.test_depth + (
-                2 * transitions if stranded else transitions * bool(priors.noise)
+                2 * transitions if stranded else transitions * bool(priors.noise or broken)
             )
         # A world that took long to stop surprising probably hides more.
         hardest = min(self.last_surprise, 8 * TESTS_PER_TRANSITION * transitions)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selfreg_ros.jit import inline, leaf
+from selfreg_ros.jit import inline, leaf, widen
 from selfreg_ros.learning.chart import (
     RANDOM,
     UNSEEN,
@@ -69,8 +69,8 @@ def place_of(chart: Chart, path: np.ndarray, state: int) -> Place:
     random = state < chart.totals[0].size and cell.symbol == RANDOM
     for i in range(0 if random else len(path) - 1, 0, -1):
         if path[i].state == state:
-            return np.int64(state), np.int64(path[i].symbol), np.int64(path[i].phase), path[i].pose
-    return np.int64(state), np.int64(cell.symbol), np.int64(cell.phase), cell.pose
+            return widen(state), widen(path[i].symbol), widen(path[i].phase), path[i].pose
+    return widen(state), widen(cell.symbol), widen(cell.phase), cell.pose
 
 
 @leaf

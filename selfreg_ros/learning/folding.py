@@ -11,7 +11,7 @@ import heapq
 
 import numpy as np
 
-from selfreg_ros.jit import inline, kernel
+from selfreg_ros.jit import inline, kernel, widen
 from selfreg_ros.learning.merging import root
 from selfreg_ros.learning.nodes import NONE, Nodes, join, part, promote
 from selfreg_ros.model.hmm import NO_ACTION
@@ -26,7 +26,10 @@ HEAVY = 3  # steps in a node that make it worth placing, wherever it is
 @kernel
 def grow_states(nodes: Nodes, actions: np.ndarray) -> None:
     """Leaves in `guess` and `odds` where each node that is no state most likely belongs."""
-    promote(nodes, np.argmax(nodes.each.weight * (nodes.each.parent == np.arange(len(actions)))))
+    promote(
+        nodes,
+        widen(np.argmax(nodes.each["weight"] * (nodes.each["parent"] == np.arange(len(actions))))),
+    )
     for level in LEVELS:
         busy = True
         while busy:
@@ -44,7 +47,7 @@ def _weigh_priors(nodes: Nodes) -> None:
         own, known, collisions = np.zeros(len(states), np.int64), 0, 0
         for state in states:
             child = nodes.children[state, action]
-            number = NONE if child == NONE else each[root(each.parent, child)].state
+            number = NONE if child == NONE else each[root(each["parent"], child)].state
             if number != NONE:
                 collisions, known = collisions + own[number], known + 1
                 own[number] += 1
@@ -58,7 +61,7 @@ def _weigh_priors(nodes: Nodes) -> None:
 @kernel
 def _place_fringe(nodes: Nodes, actions: np.ndarray, level: float) -> bool:
     each, tally = nodes.each, nodes.tally[0]
-    queue = [(np.int64(0), np.int64(0))][:0]
+    queue = [(widen(0), widen(0))][:0]
     queued = np.zeros(len(each), np.bool_)
     for node in range(len(each)):
         heavy = each[node].parent == node and each[node].weight >= HEAVY
@@ -87,10 +90,10 @@ def _place_fringe(nodes: Nodes, actions: np.ndarray, level: float) -> bool:
 
 @kernel
 def _enqueue(nodes: Nodes, queue: list[tuple[int, int]], queued: np.ndarray, node: int) -> None:
-    node = root(nodes.each.parent, node)
+    node = root(nodes.each["parent"], node)
     if nodes.each[node].state == NONE and not queued[node]:
         queued[node] = True
-        heapq.heappush(queue, (-np.int64(nodes.each[node].weight), np.int64(node)))
+        heapq.heappush(queue, (-widen(nodes.each[node].weight), widen(node)))
 
 
 @inline
@@ -118,14 +121,14 @@ def _home(nodes: Nodes, actions: np.ndarray, level: float) -> bool:
     each, busy = nodes.each, False
     past, since = np.zeros((2, len(each))), np.full((2, len(each)), -1)
     for time in range(1, len(each)):
-        if actions[time] == NO_ACTION or each[root(each.parent, time)].state != NONE:
+        if actions[time] == NO_ACTION or each[root(each["parent"], time)].state != NONE:
             continue
         best, top, side = NONE, LEAST_HISTORY, time & 1
         state = nodes.first_state[each[time - 1].kind]
         while state != NONE:
             child = nodes.children[state, actions[time]]
             fits = child != NONE and each[child].symbol == each[time].symbol
-            child = root(each.parent, child) if fits else NONE
+            child = root(each["parent"], child) if fits else NONE
             if fits and each[child].state != NONE:
                 evidence = each[time].gain + past[1 - side, state] * (
                     since[1 - side, state] == time - 1

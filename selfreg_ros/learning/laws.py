@@ -51,6 +51,7 @@ HABITUAL = 0.45  # lead, for each change of symbol, that makes one outcome the u
 PLAIN = 0.3  # sameness above which staying put says too little to explain an arrival away
 MANY = 12  # tries without a change that outweigh any number of arrivals
 WARP_SHARE = 0.15  # of the arrivals at a symbol
+LEAST_NOISE, LEAST_SLIP, MOST_NOISE = 0.005, 0.002, 0.45  # an estimate of 0 could never rise
 MISREAD = 0.02  # how often a well-seen transition is wrong all the same
 NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
 LEAST_CHANGE = 0.12  # a real move is expected to change the symbol at least this often
@@ -98,6 +99,12 @@ class Laws:
     @property
     def blocked(self) -> np.ndarray:
         return self.priors.rules["blocked"][: self.priors.n_symbols] > 0.5
+
+    def set_levels(self, noise: float, slip: float) -> None:
+        self.priors = self.priors._replace(
+            noise=float(np.clip(noise, LEAST_NOISE, MOST_NOISE)),
+            slip=float(np.clip(slip, LEAST_SLIP, MOST_NOISE)),
+        )
 
     def follow(self, log: Log) -> int:
         """Judge the rules that the latest step bears on. Returns RESTATED, OVERTURNED or 0."""
@@ -159,7 +166,7 @@ def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float
     """Log odds that an action does nothing at one symbol, and whether they need no more tests."""
     about, same = priors.actions[action], tallies[action, SAME]
     proven = is_proven(tallies, action, about.undoer) and priors.bump == 0.0
-    # Having come here by the action's undoer shows that the action leads away, unless it was a warp.
+    # Having come here by the action's undoer shows that the action leads away, warps aside.
     came, arrivals = tallies[about.undoer, ARRIVED] if about.undoer >= 0 else 0, 0
     for each in range(len(tallies)):
         arrivals += tallies[each, ARRIVED]

@@ -17,7 +17,6 @@ from selfreg_ros.learning.identity import Identities
 from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.probing import Prober
 from selfreg_ros.learning.publisher import Publisher
-from selfreg_ros.learning.publishing import NO_SEARCH
 from selfreg_ros.learning.rethinking import Rethinker
 from selfreg_ros.learning.reviewing import Reviewer
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
@@ -145,11 +144,10 @@ class Learner:
     def _publish(self, estimate: Estimate) -> Update:
         log, draft, model = self.log, self.draft, self.model
         searching = self.config.repair and self.reviewer.twins_due(draft, model)
-        caution = self.rethinker.caution if searching else NO_SEARCH
-        twins = self.publisher.render(log, draft, model, self.identities, caution)
+        twins = self.publisher.render(log, draft, model, self.identities, searching)
         if twins and isinstance(draft, Charted):
             self._renumber(draft.merge(log, *twins))
-            self.publisher.render(log, draft, model, self.identities, NO_SEARCH)
+            self.publisher.render(log, draft, model, self.identities, search=False)
         if self.publisher.size > model.outlook.size and self.examiner.planned:
             self.examiner.doubt(log)
         if self.publisher.whole:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.jit import inline, kernel
+from selfreg_ros.jit import inline, kernel, widen
 from selfreg_ros.learning.chart import UNSEEN, Chart, successor, tried_target
 from selfreg_ros.learning.laws import Priors
 from selfreg_ros.model.graph import mixed
@@ -19,10 +19,10 @@ NOISY_MISMATCH = 9.0
 
 
 @kernel
-def find_twin(chart: Chart, priors: Priors, state: int, caution: float) -> int:
+def find_twin(chart: Chart, priors: Priors, state: int) -> int:
     """Another state whose surroundings are, beyond doubt, those of this one."""
     size, cell = chart.totals[0].size, chart.cells[state]
-    best, margin = NO_STATE, caution + np.log(size)
+    best, margin = NO_STATE, np.log(size)
     pairs, met = np.empty((COMPARED, 2), np.int64), np.full((2, 4 * COMPARED), -1, np.int64)
     for other in range(size if cell.symbol >= 0 else 0):
         if other != state and chart.cells[other].symbol == cell.symbol:
@@ -55,7 +55,7 @@ def _likeness(
         for action in range(chart.links.shape[1]):
             left = successor(chart, priors, pairs[head, 0], action)
             right = successor(chart, priors, pairs[head, 1], action)
-            if left == right or left == NO_STATE or right == NO_STATE:
+            if left == right or min(left, right) == NO_STATE:
                 continue
             symbol, twin_symbol = chart.cells[left].symbol, chart.cells[right].symbol
             if symbol < 0 or twin_symbol < 0:
@@ -87,7 +87,7 @@ def _surprisal(priors: Priors, before: int, action: int, symbol: int) -> float:
 def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndarray:
     """Merge two states and all that follows from it. Returns each state's survivor."""
     survivors = np.arange(chart.totals[0].size)
-    pending = [(np.int64(state), np.int64(twin))]
+    pending = [(widen(state), widen(twin))]
     for first, second in pending:
         first, second = root(survivors, first), root(survivors, second)
         kept, gone = min(first, second), max(first, second)
@@ -100,7 +100,7 @@ def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndar
             left, right = (_witnessed(chart, priors, kept, action),
                            _witnessed(chart, priors, gone, action))  # fmt: skip
             if left != NO_STATE and right != NO_STATE:
-                pending.append((np.int64(left), np.int64(right)))
+                pending.append((widen(left), widen(right)))
             link, spare = chart.links[kept, action], chart.links[gone, action]
             back = spare.back if link.back == NO_STATE else link.back
             if link.target == NO_STATE:

@@ -94,7 +94,7 @@ def join(nodes: Nodes, one: int, other: int, least_gain: float, wary: bool) -> f
     If `wary`, each action's share allows for two different states that it leads to one.
     """
     each, children, pending, tally = nodes.each, nodes.children, nodes.pending, nodes.tally[0]
-    parents, n_actions = each.parent, children.shape[1]
+    parents, n_actions = each["parent"], children.shape[1]
     for action in range(n_actions):
         nodes.branches[action] = 0.0
     pending[0, 0], pending[0, 1], pending[0, 2] = one, other, NONE

@@ -85,7 +85,7 @@ class Prober:
         idle = ~totals[..., CHANGED].any(0) & ((totals[..., LONGEST] >= self.scrutiny).sum(0) > 1)
         for action in np.roll(np.arange(len(tallies)), -last).tolist():
             undoer = self.undoers[action]
-            moves = tallies[action, CHANGED] or undoer >= 0 and tallies[undoer, ARRIVED]
+            moves = tallies[action, CHANGED] or (undoer >= 0 and tallies[undoer, ARRIVED])
             if moves or idle[action] or tallies[action, LONGEST] >= self.scrutiny:
                 continue
             if not is_proven(tallies, action, undoer):

@@ -19,7 +19,7 @@ RECOGNISED = 64  # latest steps from which the agent is found again in a rebuilt
 
 
 class Publisher:
-    _rows: tuple[np.ndarray, ...] = ()  # from `render` to `publish`
+    _rows: tuple[np.ndarray, np.ndarray, np.ndarray]  # from `render` to `publish`
 
     def __init__(self) -> None:
         self.whole = False  # the states have new numbers
@@ -32,13 +32,14 @@ class Publisher:
         self.question = NOTHING
 
     def render(
-        self, log: Log, draft: Draft, model: Model, identities: Identities, caution: float
+        self, log: Log, draft: Draft, model: Model, identities: Identities, search: bool
     ) -> tuple[int, int] | None:
         """Prepare the changed rows. Returns two states that are one, if it finds any."""
         chart, path = draft.chart, draft.path
+        self.recut |= draft.all_stale
         if self.whole:
             self.cut_off, self.n_cut_off, self.recut = self.cut_off[:0], 0, True
-        elif model.known and (self.recut or self.n_cut_off and self._is_cut_off(model.row)):
+        elif model.known and (self.recut or self._is_cut_off(model.row)):
             self._cut(draft, model)
         if draft.all_stale or self.whole:
             stale = np.arange(chart.size, dtype=np.int32)
@@ -52,10 +53,10 @@ class Publisher:
             log.alphabet, identities.ids, identities.offset, self.cut_off,
             model.states[:shown], model.edges,
         )  # fmt: skip
-        *rows, self.touched, self.size, state, twin = render(
-            chart, draft.laws.priors, log.steps, path, edition, stale, caution
+        rows, states, edges, self.touched, self.size, state, twin = render(
+            chart, draft.laws.priors, log.steps, path, edition, stale, search
         )
-        self._rows = tuple(rows)
+        self._rows = rows, states, edges
         return None if twin == NO_STATE else (state, twin)
 
     def publish(
@@ -96,7 +97,7 @@ class Publisher:
         )  # fmt: skip
 
     def _is_cut_off(self, row: int) -> bool:
-        return row < len(self.cut_off) and self.cut_off[row]
+        return bool(self.n_cut_off and row < len(self.cut_off) and self.cut_off[row])
 
     def _cut(self, draft: Draft, model: Model) -> None:
         cut_off = ~model.reachable()[: draft.chart.size]

@@ -34,7 +34,6 @@ from selfreg_ros.model.rows import (
 
 HIDDEN = 0.35  # share of stalls that a hidden look-alike would cause; a corridor shares them out
 CLEARED = -1.0  # nats; suspicion of a hidden state below which a transition is left alone
-NO_SEARCH = -1.0
 
 
 class Edition(NamedTuple):
@@ -64,15 +63,15 @@ def render(
     path: np.ndarray,
     edition: Edition,
     stale: np.ndarray,
-    caution: float,
+    search: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int, int, int]:
     """Rows for the `stale` states and for those that `path`, the log's last steps, bears on.
 
     Returns the changed rows, states and edges; the states to look at again next time; the model's
-    size; and two states that are one, if `caution` asks for a search and there are any.
+    size; and two states that are one, if `search` finds any.
     """
     committed, totals = chart.totals[0].size, chart.totals.copy()
-    visited = path.state[path.state != NO_STATE]
+    visited = path["state"][path["state"] != NO_STATE]
     cells, links = chart.cells[visited], chart.links[visited]
     base = len(steps.symbols) - len(path)
     for i in range(1, len(path)):
@@ -91,9 +90,9 @@ def render(
                 rows[count] = row
                 count += 1
     state, twin = NO_STATE, NO_STATE
-    if caution != NO_SEARCH:
+    if search:
         state = _landmark(chart, priors, visited[-8:])
-        twin = find_twin(chart, priors, state, caution)
+        twin = find_twin(chart, priors, state)
     for i in range(len(path) - 1, 0, -1):
         slot = slot_of(chart, path[i].pose) if path[i].marks & NEW else -1
         if slot >= 0 and chart.slots[slot] == path[i].state:
@@ -180,6 +179,8 @@ def _fill(
         edge.target, edge.tries = successor(chart, priors, row, action), link.tries
         edge.share = 0 if edge.target == NO_STATE else round(CERTAIN * link.trust)
         edge.second, edge.second_share, edge.lookalike = NO_STATE, 0, link.lookalike
+        if link.wanted and link.other != NO_STATE:
+            edge.lookalike = link.other  # a retry proves nothing unless it tells the two apart
         if is_chance(link):
             edge.tries += link.other_tries
             edge.second, edge.second_share = link.other, CERTAIN * link.other_tries // edge.tries

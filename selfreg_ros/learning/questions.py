@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.jit import kernel, leaf
+from selfreg_ros.jit import kernel, leaf, widen
 from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance
 from selfreg_ros.learning.explanations import look_ahead, place_of
 from selfreg_ros.learning.laws import Priors
@@ -78,7 +78,7 @@ def _separate(
 ) -> tuple[int, int]:
     """The first action and the length of the shortest word on which two rivals disagree."""
     pairs = np.empty((PAIRS, 4), np.int64)  # two states, the first action, the length
-    pairs[0] = np.int64(one[-1].state), np.int64(other[-1].state), -1, 0
+    pairs[0] = widen(one[-1].state), widen(other[-1].state), -1, 0
     head, tail = 0, 1
     while head < tail and pairs[head, 3] < LONGEST_QUESTION:
         for action in range(len(priors.actions)):

@@ -51,7 +51,7 @@ def _families(nodes: Nodes, actions: np.ndarray) -> tuple[np.ndarray, ...]:
     members, odds = np.empty(len(each), np.int64), np.full(shape, -np.inf)
     targets, shown, tries = np.full(shape, NONE), np.full(shape, NONE), np.full(shape, 0)
     for time in range(len(each)):
-        members[time] = each[root(each.parent, time)].state
+        members[time] = each[root(each["parent"], time)].state
         if actions[time] != NO_ACTION and members[time - 1] != NONE:
             tries[members[time - 1], actions[time]] += 1
     for family in range(shape[0]):

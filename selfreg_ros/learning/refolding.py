@@ -9,6 +9,7 @@ from selfreg_ros.learning.folded import WINDOW, Folded, Form
 from selfreg_ros.learning.log import Log
 
 FOLDED = 20_000  # steps that the further attempts may read in all
+SHORT = 50  # steps of the log for each attempt
 UNEXPLAINED = 0.7  # nats against each step that a fold leaves without a state
 FORGIVING_HANDICAP = 1.25, 40.0  # a factor and nats; a rare state must not pass for an accident
 NO_STRUCTURE_AFTER = 2000  # steps
@@ -32,7 +33,8 @@ def refold(log: Log, config: AgentConfig, current: Folded, accidents: float) -> 
     if (least := score(best)) == np.inf:
         best = Folded.of(log, Form(current.form.siblings))
         least = score(best)
-    attempts = range(min(config.refolds, max(1, FOLDED // len(times))))
+    # A very short log has too little in it to be worth a search.
+    attempts = range(min(config.refolds, FOLDED // len(times) + 1, len(times) // SHORT))
     for turn in (current.generation * len(attempts) + attempt for attempt in attempts):
         form = best.form
         if turn % 7 in (1, 4) and config.siblings:

@@ -14,8 +14,6 @@ LEAST_GAP = 32  # steps between reviews
 STATES_PER_STEP = 12  # a larger chart is reviewed less often, in proportion
 SEARCHED_PER_STEP = 200  # states that the search for twins may cost, for each step
 MEMORY = 0.97  # of the expected counts, from one review to the next
-LEAST_NOISE, LEAST_SLIP = 0.005, 0.002
-MOST_NOISE = 0.45
 
 
 class Reviewer:
@@ -24,7 +22,6 @@ class Reviewer:
         self.unsearched = 0  # steps since the last search for twins
         self.searched_size = 0
         self.hurry = 0  # steps for which reviews come sooner, after a surprise
-        self.reviews = 0
         self.counts = np.zeros((2, 2))  # noisy and all observations; slipped and all moves
 
     def step(
@@ -39,7 +36,7 @@ class Reviewer:
             return None
         if draft.laws.priors.noise:
             self._reestimate(log, draft, model)
-        self.waited, self.reviews = 0, self.reviews + 1
+        self.waited = 0
         draft.refit(log)
         draft.all_stale = True
         number = draft.relearn_trouble(log) if repair else None
@@ -70,7 +67,4 @@ class Reviewer:
         self.counts = MEMORY * self.counts + seen
         events, chances = self.counts.T
         noise, slip = (events + 100 * np.array([priors.noise, priors.slip])) / (chances + 100)
-        draft.laws.priors = priors._replace(
-            noise=float(np.clip(noise, LEAST_NOISE, MOST_NOISE)),
-            slip=float(np.clip(slip, LEAST_SLIP, MOST_NOISE)),
-        )
+        draft.laws.set_levels(noise, slip)

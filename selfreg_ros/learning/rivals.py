@@ -98,7 +98,7 @@ def advance(
             roam = rival < ROAMERS and (wide or action == NO_ACTION)
             explain(chart, priors, story, action, seen, wide, roam)
             before += head.weight
-        weights = offers[: tally[0]].weight
+        weights = offers[: tally[0]]["weight"]
         loss = -np.log(max(weights.sum(), 1e-300) / before * priors.n_symbols)
         progress.unease = max(0.0, progress.unease + loss + 0.5)
         if tally[0] == 0 or (priors.noise > 0.0 and progress.unease > ALARM):

@@ -25,7 +25,7 @@ def merge_histories(nodes: Nodes, actions: np.ndarray) -> None:
         for first in firsts:
             member = following[first]
             while member != NONE:
-                if root(each.parent, member) != root(each.parent, first):
+                if root(each["parent"], member) != root(each["parent"], first):
                     if past[member] + join(nodes, member, first, 0.0, True) > EVIDENCE:
                         nodes.tally[0].journal = 0
                     part(nodes, 0)

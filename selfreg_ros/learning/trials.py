@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.jit import kernel
-from selfreg_ros.learning.charted import TROUBLED
-from selfreg_ros.learning.commit import JUMPED
+from selfreg_ros.learning.charted import HINDSIGHT, TROUBLED
+from selfreg_ros.learning.commit import JUMPED, RESYMBOLED
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
@@ -14,10 +14,9 @@ from selfreg_ros.model.model import Model
 
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
-HINDSIGHT = 8  # steps after a surprise at which the rivals' account of it is believed
-MOST_REPLAYS = 4  # of surprises at one transition; after that it may be chance
+MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
 
-# A trial's subject: its kind, then a symbol, state id or time, then an action.
+# A trial's subject: its kind, then a symbol, state id or time, then an action or a count.
 RUN, BUMP, REPLAY = range(3)
 Subject = tuple[int, int, int]
 
@@ -30,7 +29,9 @@ class Trials:
         self.word: list[int] = []  # what is left of the present trial, the next action last
         self.began = 0
         self.surprise = -1  # the time of one that may still need a replay
-        self.replays: dict[tuple[int, ...], int] = {}  # by the symbols around the surprise
+        self.replays: dict[
+            tuple[int, ...], int
+        ] = {}  # by the symbol and action before the surprise
 
     @property
     def busy(self) -> bool:
@@ -52,18 +53,21 @@ class Trials:
                 del self.due[row]
         return self.word[-1] if self.word else NO_ACTION
 
-    def follow(self, log: Log, draft: Draft, surprised: bool) -> bool:
-        """Take in the latest step. Returns False if it broke a trial off."""
+    def follow(self, log: Log, draft: Draft, surprised: bool, settled: bool) -> bool:
+        """Take in the latest step. Returns False if it broke a trial off.
+
+        Until the model has been `settled` once, a change is more likely a mistake of its own.
+        """
         priors, time, action = draft.laws.priors, log.length - 1, log.actions[log.length - 1]
         replaying = bool(self.word) and self.subject[0] == REPLAY
-        if surprised and replaying:
-            # It was no kidnapping, and any state on the way may be the wrong one.
+        if surprised and replaying and self.subject[2] > 1:
+            # It was no kidnapping, retries have not mended it, and any state may be the wrong one.
             states = draft.full_trail(log.length).states[self.began :]
             draft.chart.cells["trouble"][states[states < draft.chart.size]] = TROUBLED
         elif surprised and priors.charted and not priors.noise and self.surprise < 0:
             self.surprise = time
         if 0 <= self.surprise <= time - HINDSIGHT:
-            self._plan_replay(log, draft)
+            self._plan_replay(log, draft, settled)
             self.surprise = -1
         if not self.word:
             return True
@@ -84,7 +88,7 @@ class Trials:
         )
         endless, undoers = _endless(symbols.copy(), successors) & within, priors.actions["undoer"]
         per_action = (endless | ~within).all(0) & priors.charted
-        for action in np.flatnonzero(undoers != NO_ACTION):
+        for action in np.flatnonzero(undoers != NO_ACTION).tolist():
             # Had the action led anywhere, its undoer would have led back.
             proved = endless[:, action] & staying[:, action] & ~staying[:, undoers[action]]
             endless[np.isin(symbols, symbols[proved]), action] = False
@@ -105,23 +109,22 @@ class Trials:
                 word = [action, int(undoers[action])]
                 self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
 
-    def _plan_replay(self, log: Log, draft: Draft) -> None:
+    def _plan_replay(self, log: Log, draft: Draft, settled: bool) -> None:
         """A kidnapping does not happen again; a wrong transition on the way to it does."""
         trail, end = draft.full_trail(log.length), self.surprise + 1
         first = max(0, end - 4 * REPLAYED)
+        key = int(log.symbols[end - 2]), int(log.actions[end - 1])
+        self.replays[key] = count = self.replays.get(key, 0) + 1
+        changed = trail.states[first:][trail.marks[first:] & RESYMBOLED > 0]
+        if count <= MOST_REPLAYS and not settled:
+            draft.chart.cells["trouble"][changed[changed < draft.chart.size]] = TROUBLED
         if not (trail.marks[first:] & JUMPED).any():
             return
         moves = first + np.flatnonzero(np.diff(trail.states[first:end]))
         start = int(moves[-REPLAYED:][0]) if len(moves) else end - 2
         word, row = log.actions[start + 1 : end].tolist(), int(trail.states[start])
-        key = (*log.symbols[end - 2 : end].tolist(), word[-1])
-        self.replays[key] = self.replays.get(key, 0) + 1
-        if (
-            NO_ACTION not in word
-            and 0 <= row < draft.chart.size
-            and self.replays[key] <= MOST_REPLAYS
-        ):
-            self._schedule(draft, row, (REPLAY, end, 0), word)
+        if NO_ACTION not in word and 0 <= row < draft.chart.size and count <= MOST_REPLAYS:
+            self._schedule(draft, row, (REPLAY, end, 0 if settled and count < 3 else count), word)
 
     def _schedule(self, draft: Draft, row: int, subject: Subject, word: list[int]) -> None:
         if subject not in self.passed:

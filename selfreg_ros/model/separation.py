@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.jit import kernel
+from selfreg_ros.jit import kernel, widen
 from selfreg_ros.model.hmm import NO_STATE
 
 PAIRS = 20_000  # pairs of states searched before two states are taken to be the same
@@ -18,13 +18,13 @@ def separating_word(
 
     `symbols` and `targets` are laid out as in an Hmm; only their first slots count.
     """
-    pairs = [(np.int64(first), np.int64(second), -1, -1)]  # with the parent and its action
+    pairs = [(widen(first), widen(second), -1, -1)]  # with the parent and its action
     seen = {first * len(symbols) + second}
     head = 0
     while head < min(len(pairs), PAIRS):
         one, other = pairs[head][:2]
         for action in range(targets.shape[1]):
-            left, right = np.int64(targets[one, action, 0]), np.int64(targets[other, action, 0])
+            left, right = widen(targets[one, action, 0]), widen(targets[other, action, 0])
             if left in (right, NO_STATE) or right == NO_STATE:
                 continue
             if symbols[left, 0] != symbols[right, 0]:

@@ -13,7 +13,7 @@ from selfreg_ros.model.messages import Update
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import CONFIRM, SETTLED
 from selfreg_ros.model.separation import separating_word
-from selfreg_ros.planning.goals import GoalStatus
+from selfreg_ros.planning.goals import GoalState, GoalStatus
 from selfreg_ros.planning.identification import identify
 from selfreg_ros.planning.rut import Rut
 from selfreg_ros.planning.search import Route, Search
@@ -147,7 +147,7 @@ class Planner:
             self.route = self.route or self._search.to_state(model, target)
             # Without a route, an open end may still lead there.
             hope = self.route or self._open_end(CONFIRM) or model.provisional
-            state = "active" if hope else "unreachable"
+            state: GoalState = "active" if hope else "unreachable"
             self.goal = goal._replace(state=state, steps_left=len(self.route) or -1)
 
     def _open_end(self, need: int) -> bool:
@@ -161,7 +161,7 @@ class Planner:
         ):
             self.route = self._search.to_open_end(model)
         # On a chart, long routes test more than a random walk does.
-        if not self.route and (model.done or model.outlook.charted and self.rng.random() < 0.5):
+        if not self.route and (model.done or (model.outlook.charted and self.rng.random() < 0.5)):
             self.route = self._patrol()
         if not self.route:
             return self._test_action()

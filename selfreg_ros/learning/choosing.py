@@ -1,0 +1,108 @@
+"""Which of several accounts of the log to believe."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.learning.charted import Charted
+from selfreg_ros.learning.commit import UPSET
+from selfreg_ros.learning.cost import Cost
+from selfreg_ros.learning.draft import Draft
+from selfreg_ros.learning.folded import WINDOW, Folded
+from selfreg_ros.learning.log import Log
+
+YOUTH = 2500  # steps during which the laws are reconsidered even without a surprise
+MATURE = 60  # states from which a chart gives way only to one with far fewer upsets
+VARIED = 7  # symbols; with fewer, a flawless chart may still be a loop unrolled
+RARELY = 40  # states for each upset that a warp or a door would explain
+FORESEEN = 12  # right predictions that excuse one upset
+MARGIN = 3.0  # nats by which a draft must win
+SIMPLICITY = 10.0  # nats in favour of no bumps, and of no noise
+FOLD_HANDICAP = 1.5  # a fold can fit any short log, and so must be much the cheaper
+EXPLAINED = 0.9  # share of the log that a fold must explain to replace a chart
+
+
+def choose(log: Log, current: Draft, drafts: list[Charted], bumps: bool, proven: bool) -> Draft:
+    """The cheapest chart that earns its place, or else a fold.
+
+    `bumps` allows unseen walls, and `proven` says that the current draft has once been done.
+    """
+    times = log.instructive(log.length)
+    gains = log.steps.picked(times).surprisals()
+    chosen, best = None, np.inf
+    for draft in _contenders(log, current, drafts, proven):
+        cost, priors = draft.cost(log, times, gains), draft.laws.priors
+        excuses = bool(priors.bump) + bool(priors.noise)
+        score = cost.nats + SIMPLICITY * excuses - MARGIN * (draft is current)
+        reigning = draft is current
+        eligible = (proven and reigning) or _earns_its_place(cost, gains.sum(), excuses, reigning)
+        if score < best and eligible and (bumps or not priors.bump):
+            chosen, best = (draft, cost), score
+    if chosen is None:
+        return current if isinstance(current, Folded) or len(times) > WINDOW else _fold(log)
+    draft, cost = chosen
+    if len(times) < (YOUTH if draft.laws.complete else 8 * YOUTH):
+        fold = _fold(log)
+        if _fold_wins(fold, fold.cost(log, times, gains), best, draft.laws.complete):
+            return current if isinstance(current, Folded) else fold
+    priors = draft.laws.priors
+    if priors.noise and draft is not current:  # halfway, as a young chart hides some of each
+        noise, slip = (priors.noise + 1.15 * cost.noise) / 2, (priors.slip + cost.slip) / 2
+        draft.laws.set_levels(noise, slip)
+    return draft
+
+
+def is_sound(draft: Charted, log: Log) -> bool:
+    """Whether a draft without noise or bumps has no more upsets than warps or doors would cause."""
+    priors, chart = draft.laws.priors, draft.chart
+    if priors.noise or priors.bump or log.n_symbols < VARIED:
+        return False
+    upsets = chart.totals["upsets"][0] + (draft.path["marks"] & UPSET).any()
+    return bool(upsets <= chart.size / RARELY)
+
+
+def _contenders(log: Log, current: Draft, drafts: list[Charted], proven: bool) -> list[Charted]:
+    if not isinstance(current, Charted):
+        return drafts
+    if not proven and any(_outdates(draft, current, log) for draft in drafts):
+        return drafts
+    young = current.chart.size <= MATURE and not proven
+    return [*(draft for draft in drafts if young or _may_replace(draft, current, log)), current]
+
+
+def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
+    """Whether a draft needs none of the current one's excuses, or is it again under new laws."""
+    old, new = current.laws.priors, draft.laws.priors
+    if is_sound(draft, log) and (old.bump or old.noise):
+        return draft.laws.complete
+    changed = current.overturned or draft.laws.geometry != current.laws.geometry
+    bloated = draft.chart.size > 1.5 * current.chart.size + 2 * MATURE
+    return changed and not bloated and old.bump == new.bump and not (old.noise or new.noise)
+
+
+def _may_replace(draft: Charted, current: Charted, log: Log) -> bool:
+    """A rebuild has no say in which steps were taken, so it makes mistakes of its own."""
+    new, old = (np.count_nonzero(d.full_trail(log.length).marks & UPSET) for d in (draft, current))
+    return draft.laws.geometry != current.laws.geometry or bool(2 * new < old)
+
+
+def _earns_its_place(cost: Cost, without_model: float, excuses: int, reigning: bool) -> bool:
+    """Laws must compress the log or, while there is little to compress, be nearly flawless."""
+    if cost.nats + SIMPLICITY < without_model * (1.1 if reigning else 0.95):
+        return True
+    flawless = cost.upsets <= 2 * reigning + cost.foreseen / FORESEEN
+    return flawless and cost.foreseen > 1 and not excuses
+
+
+def _fold_wins(fold: Folded, cost: Cost, to_beat: float, lawful: bool) -> bool:
+    if cost.explained <= EXPLAINED:
+        return False
+    settled = fold.chart.links["wanted"].mean() < 1 - EXPLAINED
+    clearly = settled and FOLD_HANDICAP * cost.nats + MARGIN < to_beat
+    return bool(clearly or (not lawful and cost.nats < to_beat))
+
+
+def _fold(log: Log) -> Folded:
+    fold = Folded.of(log)
+    fold.audit(log)
+    return fold
