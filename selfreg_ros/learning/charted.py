@@ -7,8 +7,8 @@ import numpy as np
 from selfreg_ros.config import AgentConfig
 from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.anchoring import anchor, spanning_forest
-from selfreg_ros.learning.chart import Chart, is_chance
-from selfreg_ros.learning.commit import OVERRULE
+from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart, is_chance
+from selfreg_ros.learning.commit import OVERRULE, SECOND
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
 from selfreg_ros.learning.log import CHANGED, SAME, Log
@@ -72,7 +72,17 @@ class Charted(Draft):
             weights = self.rivals.heads["weight"][side, :count]
             if weights[1:].sum() < DECIDED * weights[0]:
                 self.settle(log, surprised_at - base)
-        return surprised_at == log.length - 1
+        return surprised_at == log.length - 1 or (surprised_at >= 0 and self._relapsed(log))
+
+    def _relapsed(self, log: Log) -> bool:
+        """Whether an outcome that was taken for an accident has come again."""
+        path = self.path
+        if len(path) < 2 or not path["marks"][-1] & SECOND:
+            return False
+        link = self.chart.links[path["state"][-2], log.actions[log.length - 1]]
+        return bool(
+            link["switches"] < CHANCE_SWITCHES or link["other_tries"] < CHANCE_SHARE * link["tries"]
+        )
 
     def whereabouts(self, log: Log, estimate: Estimate) -> tuple[Belief, bool, np.ndarray]:
         rows, weights, question = consult(self.chart, self.laws.priors, self.rivals, log.actions)
@@ -130,12 +140,12 @@ class Charted(Draft):
             if merging:
                 self.merge(log, state, twin)
 
-    def relearn_trouble(self, log: Log) -> np.ndarray | None:
-        """Forget the places that keep going wrong. Returns each old state's new number."""
+    def relearn_trouble(self, log: Log, everything: bool = False) -> np.ndarray | None:
+        """Forget the places that keep going wrong. Returns each old state's new number, if any."""
         if not _troubled(self.chart, self.laws.priors).any():
             return None
         self.settle(log)
-        doomed = _around(self.chart, _troubled(self.chart, self.laws.priors))
+        doomed = _around(self.chart, _troubled(self.chart, self.laws.priors)) | everything
         here = self.path["state"][0]
         doomed[here] = False
         self.chart.cells["trouble"][here] = 0

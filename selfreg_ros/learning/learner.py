@@ -71,16 +71,14 @@ class Learner:
             log.note_surprise()
         self.examiner.step(log, self.draft, model, surprised)
         idle = not model.open_ends[:SETTLED].any()
-        better = self.rethinker.step(log, self.draft, surprised, idle)
+        better = self.rethinker.step(log, self.draft, surprised, idle, self.examiner.was_done)
         if self.rethinker.suspect:
             self.prober.suspect(self.rethinker.suspect, self.config.test_depth)
             self.rethinker.suspect = None
         if better:
             self._adopt(better)
         elif isinstance(self.draft, Charted):
-            self._renumber(
-                self.reviewer.step(log, self.draft, model, surprised, self.config.repair)
-            )
+            self._review(self.draft, surprised)
         return self._publish(estimate)
 
     def conclude(self) -> Update:
@@ -115,6 +113,14 @@ class Learner:
     def layout(self) -> np.ndarray | None:
         """(states, 2) places for the rows of `model.graph()`, if the laws give any."""
         return lay_out(self.draft, self.log, self.model)
+
+    def _review(self, draft: Charted, surprised: bool) -> None:
+        expendable = draft.laws.complete and not (self.examiner.was_done or self.identities.names)
+        log, repair = self.log, self.config.repair
+        number = self.reviewer.step(log, draft, self.model, surprised, repair, expendable)
+        self._renumber(number)
+        if number is not None and draft.chart.size == 1:
+            self.rethinker.postpone(log)  # a rebuild from the log would bring the mistakes back
 
     def _adopt(self, draft: Draft) -> None:
         length = self.log.length

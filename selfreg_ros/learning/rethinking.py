@@ -42,11 +42,13 @@ class Rethinker:
         self.bump_faults = 0
         self.flawless = False  # laws about words have never failed, so the world has no noise
 
-    def step(self, log: Log, current: Draft, surprised: bool, idle: bool) -> Draft | None:
+    def step(
+        self, log: Log, current: Draft, surprised: bool, idle: bool, was_done: bool
+    ) -> Draft | None:
         """Do one step's share of the work. Returns a better draft when there is one."""
         self.troubled |= surprised
         self.bump_faults += surprised and bool(current.laws.priors.bump)
-        self.was_done |= bool(log.routine[log.length - 1])
+        self.was_done = was_done
         if not self.busy and self._due(log, current):
             self._begin(log, current)
         better = self._continue(log, current) if self.busy else None
@@ -68,6 +70,11 @@ class Rethinker:
 
     def abandon(self, log: Log) -> None:
         self.busy, self.drafts, self.ready, self.last_try = False, [], [], log.length
+
+    def postpone(self, log: Log) -> None:
+        """Try nothing until the log has doubled."""
+        self.abandon(log)
+        self.patience = 0.5
 
     def _due(self, log: Log, current: Draft) -> bool:
         waited = log.length - self.last_try
@@ -150,7 +157,7 @@ class Rethinker:
         if isinstance(winner, Charted):
             winner.overturned = False
         failed = winner is current and log.length >= YOUTH
-        self.patience = min(1.0, 2 * self.patience) if failed else PATIENCE
+        self.patience = min(0.5, 2 * self.patience) if failed else PATIENCE
         return None if winner is current else winner
 
     def _accidents(self, log: Log) -> float:

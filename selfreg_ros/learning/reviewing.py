@@ -13,6 +13,7 @@ from selfreg_ros.model.model import Model
 LEAST_GAP = 32  # steps between reviews
 STATES_PER_STEP = 12  # a larger chart is reviewed less often, in proportion
 SEARCHED_PER_STEP = 200  # states that the search for twins may cost, for each step
+REPAIRS, STATES_PER_REPAIR = 2, 50  # repairs that any chart may need, and a larger one besides
 MEMORY = 0.97  # of the expected counts, from one review to the next
 
 
@@ -21,13 +22,23 @@ class Reviewer:
         self.waited = 0
         self.unsearched = 0  # steps since the last search for twins
         self.searched_size = 0
+        self.repairs = 0
         self.hurry = 0  # steps for which reviews come sooner, after a surprise
         self.counts = np.zeros((2, 2))  # noisy and all observations; slipped and all moves
 
     def step(
-        self, log: Log, draft: Charted, model: Model, surprised: bool, repair: bool
+        self,
+        log: Log,
+        draft: Charted,
+        model: Model,
+        surprised: bool,
+        repair: bool,
+        expendable: bool,
     ) -> np.ndarray | None:
-        """Review if that is due. Returns each state's new number, if some were dropped."""
+        """Review if that is due. Returns each state's new number, if some were dropped.
+
+        An `expendable` chart is begun afresh when mending it place by place has not helped.
+        """
         self.waited += 1
         self.hurry = 3 * LEAST_GAP if surprised else max(0, self.hurry - 1)
         if self.waited < LEAST_GAP or (
@@ -39,7 +50,10 @@ class Reviewer:
         self.waited = 0
         draft.refit(log)
         draft.all_stale = True
-        number = draft.relearn_trouble(log) if repair else None
+        afresh = expendable and self.repairs >= REPAIRS + draft.chart.size // STATES_PER_REPAIR
+        number = draft.relearn_trouble(log, afresh) if repair else None
+        if number is not None:
+            self.repairs = 0 if afresh else self.repairs + 1
         if number is None and draft.chart.totals["seams"][0]:
             draft.reanchor(log)
         return number

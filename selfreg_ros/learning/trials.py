@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.jit import kernel
 from selfreg_ros.learning.charted import HINDSIGHT, TROUBLED
-from selfreg_ros.learning.commit import JUMPED, RESYMBOLED
+from selfreg_ros.learning.commit import JUMPED, RESYMBOLED, SECOND
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
@@ -118,7 +118,7 @@ class Trials:
         changed = trail.states[first:][trail.marks[first:] & RESYMBOLED > 0]
         if count <= MOST_REPLAYS and not settled:
             draft.chart.cells["trouble"][changed[changed < draft.chart.size]] = TROUBLED
-        if not (trail.marks[first:] & JUMPED).any():
+        if not (trail.marks[first:] & (JUMPED | SECOND)).any():
             return
         moves = first + np.flatnonzero(np.diff(trail.states[first:end]))
         start = int(moves[-REPLAYED:][0]) if len(moves) else end - 2
