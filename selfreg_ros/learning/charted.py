@@ -8,7 +8,7 @@ from selfreg_ros.config import AgentConfig
 from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.anchoring import anchor, spanning_forest
 from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart, is_chance
-from selfreg_ros.learning.commit import OVERRULE, SECOND
+from selfreg_ros.learning.commit import OVERRULE, SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
 from selfreg_ros.learning.log import CHANGED, SAME, Log
@@ -67,7 +67,12 @@ class Charted(Draft):
             self.stale += np.flatnonzero((shown == latest[0]) | (shown == latest[-1])).tolist()
         self.advance(log, log.length)
         side, count, base, _, _, surprised_at, _ = self.rivals.progress.item(0)
-        if base < surprised_at <= log.length - HINDSIGHT and not self.laws.priors.noise:
+        if self.laws.priors.noise:
+            # A burst of noise raises the alarm too; only what follows tells the two apart.
+            return surprised_at == log.length - HINDSIGHT and bool(
+                (self.path["marks"] & UPSET).any()
+            )
+        if base < surprised_at <= log.length - HINDSIGHT:
             # Retries come soon, and the rivals must know by then what is being retried.
             weights = self.rivals.heads["weight"][side, :count]
             if weights[1:].sum() < DECIDED * weights[0]:

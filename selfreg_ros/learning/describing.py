@@ -15,7 +15,7 @@ from selfreg_ros.learning.log import CHANGED, SAME, Log
 from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.model import Model
 
-RECORDED = 20_000  # latest steps over which a law about words is counted
+RECORDED = 10_000  # latest steps over which a law about words is counted
 LISTED = 12  # symbols named in one law
 
 
@@ -42,7 +42,8 @@ def describe_laws(log: Log, laws: Laws) -> list[str]:
 
 
 def _describe_words(log: Log, laws: Laws, geometry: Geometry) -> list[str]:
-    evidence, lines = Evidence(log.latest(RECORDED), laws.blocked, 0.5), []
+    longest = max(map(len, geometry.loops), default=2)
+    evidence, lines = Evidence(log.latest(RECORDED), laws.blocked, 0.5, longest), []
     leader = geometry.turns.index(1) if geometry.phases > 1 else NO_ACTION
     for action, turn in enumerate(geometry.turns):
         if action == leader:

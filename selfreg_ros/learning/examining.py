@@ -36,6 +36,11 @@ class Examiner:
         self.done, self.tested, self.last_surprise = False, 0, log.length
         self.audited = self.planned = False
 
+    def notice_growth(self, log: Log, draft: Draft) -> None:
+        """The model has a new state. Under noise one may come and go, and prove nothing."""
+        if not draft.laws.priors.noise:
+            self.doubt(log)
+
     def restart(self) -> None:
         """The states have new numbers."""
         self.audited = self.planned = False

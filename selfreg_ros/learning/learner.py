@@ -154,8 +154,8 @@ class Learner:
         if twins and isinstance(draft, Charted):
             self._renumber(draft.merge(log, *twins))
             self.publisher.render(log, draft, model, self.identities, search=False)
-        if self.publisher.size > model.outlook.size and self.examiner.planned:
-            self.examiner.doubt(log)
+        if self.examiner.planned and self.publisher.size > model.outlook.size:
+            self.examiner.notice_growth(log, draft)
         if self.publisher.whole:
             estimate = Estimate(False, False, NOWHERE)
         belief, known, question = draft.whereabouts(log, estimate)
