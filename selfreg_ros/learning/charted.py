@@ -213,7 +213,7 @@ def _troubled(chart: Chart, priors: Priors) -> np.ndarray:
 def _around(chart: Chart, centres: np.ndarray) -> np.ndarray:
     """A run of look-alikes goes whole, since any of them may be the one that is wrong."""
     distance = np.where(centres, 0.0, np.inf)
-    queue = list(np.flatnonzero(centres))
+    queue = [widen(state) for state in np.flatnonzero(centres)]
     for state in queue:
         for link in chart.links[state]:
             for near in (link.target, link.back):
