@@ -28,6 +28,9 @@ from selfreg_ros.report.timeline import Timeline
 from selfreg_ros.storage import load_learner
 from selfreg_ros.worlds import Environment, Outcome, Simulator, run_agent
 
+# A finished agent rests, so it would never find out that it was resumed in another world.
+TRIAL_WALK = 200  # random steps; a wrong model is contradicted within a few dozen
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -110,17 +113,23 @@ def _run(
     timeline: Timeline | None,
     stop: threading.Event,
 ) -> Outcome:
+    on_trial = agent.done and not args.patrol
+    if on_trial:
+        agent.planner.plug_in(lambda model, rng: int(rng.integers(model.n_actions)), None)
     with tqdm(total=args.max_steps, unit=" steps", disable=None, leave=False) as bar:
 
         def on_step(step: int, symbol: int, action: int) -> bool:
+            nonlocal on_trial
+            if on_trial and (step >= TRIAL_WALK or not agent.done):
+                on_trial = False
+                agent.planner.plug_in(None, None)
             if timeline and isinstance(simulator, Simulator):
                 timeline.record(step, simulator.state)
             if bar.update():
                 bar.set_postfix_str(f"{agent.status.n_states:,} states", refresh=False)
-            return stop.is_set()
+            return stop.is_set() or (agent.done and not on_trial and not args.patrol)
 
-        until_done = not args.patrol
-        return run_agent(agent, simulator, args.max_steps, until_done=until_done, on_step=on_step)
+        return run_agent(agent, simulator, args.max_steps, until_done=False, on_step=on_step)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from scipy.sparse import load_npz
 
 from selfreg_ros import Agent
 from selfreg_ros.cli import main
+from selfreg_ros.cli.learn import TRIAL_WALK
 from selfreg_ros.worlds import Simulator, World, is_exact, load_world
 
 
@@ -46,8 +47,11 @@ def test_resume(result):
     assert (first["exact"], first["exact_at"], first["steps"]) == (False, None, 60)
     assert result("learn paper-small --out m --resume")["exact"]
     assert len(Agent.load("m").experience()[0][0]) == 60
-    assert result("learn paper-small --resume m")["exact_at"] < 20
-    assert result("learn maze-3x3 --resume m --max-steps 50")["steps"] == 50
+    again = result("learn paper-small --resume m")
+    assert again["exact_at"] < 20
+    assert again["done"] and again["steps"] > TRIAL_WALK
+    elsewhere = result("learn maze-3x3 --resume m --max-steps 50")
+    assert (elsewhere["steps"], elsewhere["done"]) == (50, False)
 
 
 def test_ctrl_c_saves_the_model(monkeypatch):
