@@ -12,6 +12,7 @@ from selfreg_ros.nodes.contract import latched
 from selfreg_ros.nodes.probe import AGENT_NODES
 from selfreg_ros.nodes.processes import stop_all
 from selfreg_ros.nodes.tables import Chart
+from selfreg_ros.storage import load_learner
 from selfreg_ros.warming import warm_up
 from selfreg_ros.worlds import (
     Disturbances,
@@ -114,6 +115,7 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     agent.step(simulator.symbol)
     agent.name_state("dock")
     agent.save(path)
+    twin = Agent.around(load_learner(path))
     simulator.kidnap(int(distances_from(world, dock).argmax()))
 
     kinds = {"known": Bool, "done": Bool, "entropy": Float64, "state": Int32, "state_count": Int32}
@@ -124,13 +126,14 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     planner = ros.start("planner", n_actions=5)
     learner = ros.start("learner", n_actions=5, model_path=path)
     observations = ros.node.create_publisher(Int32MultiArray, "observation", latched())
+    symbols = [simulator.symbol]
     observations.publish(Int32MultiArray(data=[0, 0, simulator.symbol]))
 
     def drive_until(condition):
         def drive():
             if len(actions) > simulator.steps - first:
-                symbol = simulator.step(actions[-1][2])
-                observations.publish(Int32MultiArray(data=[0, simulator.steps - first, symbol]))
+                symbols.append(simulator.step(actions[-1][2]))
+                observations.publish(Int32MultiArray(data=[0, len(symbols) - 1, symbols[-1]]))
             return condition()
 
         ros.wait_until(drive)
@@ -143,7 +146,10 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     drive_until(lambda: "waiting for a goal" in estimator.output)
     now = {topic: messages[-1].data for topic, messages in heard.items()}
     assert (now["known"], now["done"], now["state_count"]) == (True, True, 20)
-    assert 0 <= now["entropy"] < 1
+    assert 0 <= now["entropy"] < 0.3
+    for (_, _, action), symbol in zip([(0, 0, -1), *actions], symbols, strict=True):
+        twin.observe(action, symbol)
+    assert (now["entropy"], now["state"]) == (pytest.approx(twin.status.entropy), twin.status.state)
     assert is_exact(Chart.unpack(ros.wait_until(lambda: charts)[-1]), world)
 
     corner = simulator.state
