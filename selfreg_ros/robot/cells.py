@@ -19,6 +19,7 @@ STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 WALL_TRUST = 0.5  # at a new cell, walls and the match with the last cell count alike
 SMALL_TURN = math.radians(4)  # walls farther off than this are furniture standing askew
 SMALL_SHIFT = 0.06  # metres; walls farther from a cell edge than this do not fit the cells
+PROVEN_FIT = 4  # cells found between two walls; fewer can fit by chance among furniture
 CHANGED = 0.05  # share of a remembered view that is gone, beyond what noise explains
 # A door that opens changes a quarter of a view. With more gone or new, the robot is elsewhere.
 MOST_GONE, MOST_NEW = 0.35, 0.45
@@ -59,6 +60,7 @@ class Cells:
         self._needed: dict[tuple[int, int], float] = {}
         self._squared_at = Pose()
         self._fitting = 0  # cells whose walls were found on cell edges
+        self._fitting_along = np.zeros(2, int)  # the same, for each axis
 
     @classmethod
     def laid_out(cls, body: BodyConfig, config: MotionConfig, view: View, odom: Pose) -> Cells:
@@ -108,18 +110,33 @@ class Cells:
         return slid or abs(error.yaw) > SMALL_TURN + WORST_DRIFT * (abs(moved.yaw) + distance)
 
     def _nudged_by_walls(self, seen: squaring.Surfaces, pose: Pose, centre: Pose) -> Pose:
-        """Matching alone would let small errors add up from one new cell to the next."""
+        """Matching alone would let errors add up from one new cell to the next.
+
+        Round a corner, the last cell's view may share no wall with this one, and then all the
+        drift stays. So walls that have proved to fit the cells overrule the match.
+        """
         x, y, yaw = pose
-        angle = squaring.wall_angle(seen.placed(Pose(yaw=yaw)))
-        if angle is not None and abs(angle) < SMALL_TURN:
+        proven = (self._fitting_along >= PROVEN_FIT) & (2 * self._fitting_along > len(self._views))
+        angle = squaring.wall_angle(seen.placed(Pose(yaw=yaw))) or 0.0
+        if proven.any() and abs(angle) < SMALL_TURN + WORST_DRIFT * self.body.cell_size:
+            yaw -= angle
+        elif abs(angle) < SMALL_TURN:
             yaw -= WALL_TRUST * angle
-        centred = seen.placed(centre.to(Pose(x, y, yaw)))
-        between_walls = squaring.off_centre(centred, self.body.cell_size, False)
-        self._fitting += any(0 < abs(d) < SMALL_SHIFT for d in between_walls)
-        in_a_maze = 2 * self._fitting > len(self._views)
-        shift = squaring.off_centre(centred, self.body.cell_size, in_a_maze)
-        dx, dy = (WALL_TRUST * d if abs(d) < SMALL_SHIFT else 0.0 for d in shift[:2])
+        dx, dy = self._shift_to_walls(seen.placed(centre.to(Pose(x, y, yaw))), proven)
         return Pose(x + dx, y + dy, yaw)
+
+    def _shift_to_walls(self, centred: squaring.Surfaces, proven: np.ndarray) -> list[float]:
+        """All the way between two walls along a `proven` axis, and else part of a small way."""
+        size = self.body.cell_size
+        between = np.array(squaring.off_centre(centred, size, False)[:2])
+        fits = (between != 0) & (abs(between) < SMALL_SHIFT)
+        self._fitting += bool(fits.any())
+        self._fitting_along += fits
+        in_a_maze = 2 * self._fitting > len(self._views)
+        shift = np.array(squaring.off_centre(centred, size, in_a_maze)[:2])
+        nudge = np.where(abs(shift) < SMALL_SHIFT, WALL_TRUST * shift, 0.0)
+        within_drift = (between != 0) & (abs(between) < WORST_DRIFT * size)
+        return np.where(proven & within_drift, between, nudge).tolist()
 
     def cells_to_boundary(self, spot: Spot) -> int:
         """How many steps ahead keep the whole robot inside; negative when already outside."""

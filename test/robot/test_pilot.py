@@ -8,6 +8,7 @@ import pytest
 
 from selfreg_ros.errors import InputError
 from selfreg_ros.robot.config import (
+    FAR,
     FORWARD,
     LEFT,
     RIGHT,
@@ -24,6 +25,7 @@ from selfreg_ros.robot.rig import Rig
 from selfreg_ros.robot.scenes import make_scene, post
 from selfreg_ros.robot.simulator import SimulatedRobot
 from selfreg_ros.robot.watchdog import STILL
+from selfreg_ros.worlds import Simulator
 
 pytestmark = pytest.mark.usefixtures("needs_irsim")
 
@@ -96,6 +98,35 @@ def test_symbols_and_places_follow_the_true_maze_despite_drift(name):
         assert_at(rig, x, y, QUARTER * (1 - truth.headings[state]))
     assert symbol == truth.symbols[state]
     assert rig.robot.collisions == 0
+
+
+@pytest.mark.parametrize("seed", [6, 7])
+def test_drift_round_corners_shuts_no_passage_of_a_maze(seed):
+    settings = Robot(motion=MotionConfig(boundary=FAR))
+    rig, scene = rig_in("maze-5x5", settings, seed=seed, drift=0.08)
+    twin, visited = Simulator(scene.truth), set()
+    rig.start()
+
+    def step(action):
+        assert rig.step(action) == twin.step(action)
+
+    def advance(heading):
+        while quarters := (heading - rig.pilot.spot.heading) % 4:
+            step(LEFT if quarters < 3 else RIGHT)
+        step(FORWARD)
+
+    def tour():
+        here, limits = rig.pilot.spot, rig.pilot.arrival.limits
+        visited.add(here.cell)
+        for side, limit in enumerate(limits):
+            way = here.turned(side)
+            if limit > settings.body.cell_size and way.ahead().cell not in visited:
+                advance(way.heading)
+                tour()
+                advance(way.turned(2).heading)
+
+    tour()
+    assert (len(visited), rig.robot.collisions) == (25, 0)
 
 
 def test_furniture_is_never_touched_and_a_wall_ahead_means_no_effect():
