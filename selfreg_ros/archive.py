@@ -57,6 +57,17 @@ def read_archive(path: str | Path, *, kind: str, version: int) -> Archive:
         return Archive(header["version"], _Fields(path, header["metadata"]), _Fields(path, arrays))
 
 
+@contextmanager
+def blaming(path: str | Path) -> Iterator[None]:
+    """Around code that rebuilds a model from an archive: what goes wrong is the file's fault."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+        raise InputError(f"{path}: the file is damaged: {error}") from error
+
+
 def check_replaceable(
     path: str | Path, *, kind: str, version: int, expected: Mapping[str, Any] | None = None
 ) -> None:

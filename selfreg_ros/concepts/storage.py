@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from selfreg_ros.archive import check_replaceable, read_archive, write_archive
+from selfreg_ros.archive import blaming, check_replaceable, read_archive, write_archive
 from selfreg_ros.concepts.experience import KEPT_MEALS, Cell, Experience, Step
-from selfreg_ros.errors import InputError
 
 KIND, VERSION = "concepts", 1
 
@@ -49,8 +48,8 @@ def load_life(path: str | Path) -> tuple[Experience, np.ndarray]:
     """The experience and the Q values."""
     archive = read_archive(path, kind=KIND, version=VERSION)
     arrays, metadata = archive.arrays, archive.metadata
-    experience = Experience(metadata["n_motions"])
-    try:
+    with blaming(path):
+        experience = Experience(metadata["n_motions"])
         experience.clock, experience.moving = metadata["clock"], set(metadata["moving"])
         parts = arrays["cells"].tolist(), arrays["closeness"], arrays["successors"].tolist()
         for head, closeness, successors, looks in zip(*parts, metadata["looks"], strict=True):
@@ -67,8 +66,4 @@ def load_life(path: str | Path) -> tuple[Experience, np.ndarray]:
             getattr(experience, name).update(
                 ((a, b), value) for a, b, value in arrays[name].tolist()
             )
-    except InputError:
-        raise
-    except (TypeError, ValueError, IndexError) as error:
-        raise InputError(f"{path}: the file is damaged: {error}") from None
     return experience, arrays["values"]

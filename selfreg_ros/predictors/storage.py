@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from selfreg_ros.archive import Archive, check_replaceable, read_archive, write_archive
+from selfreg_ros.archive import Archive, blaming, check_replaceable, read_archive, write_archive
 from selfreg_ros.errors import InputError
 from selfreg_ros.predictors.bank import MAX_EXAMPLES, Bank, Example
 from selfreg_ros.predictors.competition import MAX_PAIRS
@@ -52,12 +52,8 @@ def load_banks(path: str | Path, banks: Mapping[str, Bank]) -> None:
     archive = read_archive(path, kind=KIND, version=VERSION)
     if (stored := archive.metadata["variables"]) != _variables(banks):
         raise InputError(f"{path}: its predictors are for other variables: {stored}")
-    try:
+    with blaming(path):
         loaded = {kind: _read_bank(archive, kind, bank) for kind, bank in banks.items()}
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: the file is damaged ({error})") from error
     for kind, (pairs, examples) in loaded.items():
         banks[kind].restore(pairs, examples)
 
