@@ -2,16 +2,15 @@
 
 from launch import LaunchDescription
 
-from selfreg_ros.nodes.launching import Argument, describe
+from selfreg_ros.nodes.launching import LEARNER_ARGUMENTS, RATE, Argument, describe
 
 ARGUMENTS = (
     Argument("world", str, "A drawn home, or home-ROWSxCOLUMNS. Empty for the shipped one."),
-    Argument("rate", float, "Steps a second; 0 is as fast as possible."),
+    RATE,
     Argument("noise", float, "Share of wrong looks and words."),
-    Argument("seed", int, "Seed of every random choice."),
     Argument("online", bool, "Form concepts while living. Otherwise wait for the first command."),
     Argument("hdp", bool, "Let an HDP-HMM find the states of the concept dynamics."),
-    Argument("model_path", str, "File that the experience is loaded from and saved to."),
+    *LEARNER_ARGUMENTS,
 )
 
 

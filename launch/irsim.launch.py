@@ -1,8 +1,9 @@
 """A rehearsal: the nodes of robot.launch.py, on a robot in IR-SIM. It waits for robot/start."""
 
+from launch import Action, LaunchDescription
 from launch.actions import SetEnvironmentVariable
 
-from selfreg_ros.nodes.launching import Argument, describe
+from selfreg_ros.nodes.launching import Argument, Launch, describe
 from selfreg_ros.nodes.robot.launching import ROBOT_ARGUMENTS, robot_node, robot_nodes
 
 SIMULATION_ARGUMENTS = (
@@ -13,8 +14,8 @@ SIMULATION_ARGUMENTS = (
 )
 
 
-def generate_launch_description():
-    def nodes(launch):
+def generate_launch_description() -> LaunchDescription:
+    def nodes(launch: Launch) -> list[Action]:
         # A rehearsal's cmd_vel must not reach a real robot, on this computer or on the network.
         launch.values.setdefault("namespace", "rehearsal")
         names = [argument.name for argument in SIMULATION_ARGUMENTS]

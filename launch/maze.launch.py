@@ -1,10 +1,12 @@
 """The simulator and the three agent nodes."""
 
-from selfreg_ros.nodes.launching import AGENT_ARGUMENTS, Argument, describe
+from launch import LaunchDescription
+
+from selfreg_ros.nodes.launching import AGENT_ARGUMENTS, RATE, Argument, describe
 
 WORLD_ARGUMENTS = (
     Argument("world", str, "Generated or shipped world, file, or gym:ID. Empty for maze-20x30."),
-    Argument("rate", float, "Most steps a second. Empty or 0 for no limit."),
+    RATE,
     Argument("robot", bool, "See the world as a wheeled robot does."),
     Argument("cell_size", float, "Metres a cell of a map_server map."),
     Argument("noise", float, "Share of observations that are random."),
@@ -16,7 +18,7 @@ WORLD_ARGUMENTS = (
 )
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     names = [argument.name for argument in WORLD_ARGUMENTS]
     return describe(
         [*WORLD_ARGUMENTS, *AGENT_ARGUMENTS],

@@ -2,15 +2,14 @@
 
 from launch import LaunchDescription
 
-from selfreg_ros.nodes.launching import Argument, describe
+from selfreg_ros.nodes.launching import LEARNER_ARGUMENTS, RATE, Argument, describe
 
 ARGUMENTS = (
     Argument("task", str, "Tasks to play in turn: normal,two-balls,changed-walls or some of them."),
     Argument("rallies", int, "Rallies before the next task."),
-    Argument("rate", float, "Steps a second; 0 is as fast as possible."),
-    Argument("seed", int, "Seed of every random choice."),
+    RATE,
     Argument("find_inputs", bool, "Let predictors and selectors find their own inputs."),
-    Argument("model_path", str, "File that the predictors are loaded from and saved to."),
+    *LEARNER_ARGUMENTS,
 )
 
 

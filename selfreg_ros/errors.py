@@ -1,4 +1,6 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and the exit codes of commands and nodes."""
+
+BAD_INPUT_EXIT, INTERRUPTED_EXIT, BROKEN_PIPE_EXIT = 2, 130, 141  # as argparse and shells use them
 
 
 class InputError(ValueError):

@@ -9,11 +9,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from selfreg_ros.errors import InputError
+from selfreg_ros.errors import BAD_INPUT_EXIT, BROKEN_PIPE_EXIT, INTERRUPTED_EXIT, InputError
 from selfreg_ros.plugins import Plugins
 
 PROGRAM = "python -m selfreg_ros"
-BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141  # exit codes, as shells and argparse use them
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,13 +29,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return BROKEN_PIPE
+        return BROKEN_PIPE_EXIT
     except (InputError, OSError) as error:
         print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
-        return BAD_INPUT
+        return BAD_INPUT_EXIT
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return INTERRUPTED_EXIT
 
 
 def _dispatch(words: list[str]) -> int:

@@ -15,7 +15,6 @@ from pathlib import Path
 from tqdm import tqdm
 
 from selfreg_ros import Agent, AgentConfig
-from selfreg_ros.cli import INTERRUPTED
 from selfreg_ros.cli.options import add_world_options, count, positive, simulator_from
 from selfreg_ros.cli.outputs import (
     add_output_options,
@@ -23,7 +22,7 @@ from selfreg_ros.cli.outputs import (
     check_outputs,
     write_outputs,
 )
-from selfreg_ros.errors import InputError
+from selfreg_ros.errors import INTERRUPTED_EXIT, InputError
 from selfreg_ros.report.timeline import Timeline
 from selfreg_ros.storage import load_learner
 from selfreg_ros.worlds import Environment, Outcome, Simulator, run_agent
@@ -81,7 +80,7 @@ def command(args: argparse.Namespace) -> int:
         write_page(args.report, history, title=name, summary=verdict, world=world, outcome=outcome)
 
     write_outputs(args, agent, f"{name}: {verdict}", result, write_report, world)
-    return INTERRUPTED if stop.is_set() else 0
+    return INTERRUPTED_EXIT if stop.is_set() else 0
 
 
 def describe(outcome: Outcome) -> str:

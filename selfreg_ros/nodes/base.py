@@ -14,11 +14,11 @@ from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
+from std_srvs.srv import Trigger
 
-from selfreg_ros.errors import InputError
+from selfreg_ros.errors import BAD_INPUT_EXIT, InputError
 from selfreg_ros.nodes.entry import exit_at_once, on_stop_signal
 from selfreg_ros.nodes.parameters import check_for_typos
-from selfreg_ros.nodes.processes import BAD_INPUT_EXIT
 
 # Seconds. Bounds the delay of a stop signal, of a retry and of the readable topics.
 TICK = 0.1
@@ -58,6 +58,15 @@ class BaseNode(Node):
                 due = time.monotonic() + (time.thread_time() - started) / DISPLAY_SHARE
 
         self.every(seconds, publish_if_due)
+
+    def offer(self, service: str, act: Callable[[], tuple[bool, str]]) -> None:
+        """A Trigger service. `act` returns whether it succeeded, and a message."""
+
+        def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+            response.success, response.message = act()
+            return response
+
+        self.create_service(Trigger, service, answer)
 
     def wait_until(self, condition: Callable[[], Any], awaited: str) -> None:
         """Serve callbacks from inside `__init__`."""

@@ -11,8 +11,9 @@ from selfreg_ros.concepts.formation import PLACE
 from selfreg_ros.concepts.storage import check_writable
 from selfreg_ros.errors import InputError
 from selfreg_ros.nodes.base import BaseNode, run
-from selfreg_ros.nodes.contract import OBSERVATION, Message, latched
+from selfreg_ros.nodes.contract import OBSERVATION, Message
 from selfreg_ros.nodes.parameters import declare_config
+from selfreg_ros.nodes.readout import Readout
 from selfreg_ros.nodes.saving import ModelFile
 from selfreg_ros.nodes.stepping import AgentSide
 from selfreg_ros.worlds.percept import Percept
@@ -40,12 +41,11 @@ class ConceptsNode(BaseNode):
         else:
             self._agent = ConceptAgent(own.n_actions, own.seed, config)
         self._file.keep(self._agent.save, lambda: self._agent.experience.clock)
-        self._replies = self.create_publisher(String, "reply", latched(KEPT_REPLIES))
-        self._descriptions = self.create_publisher(String, "description", latched())
-        self._known = self.create_publisher(Bool, "known", latched())
-        self._places = self.create_publisher(String, "places", latched())
-        self._said: dict[str, object] = {}
-        self.while_heard(self._places, PLACES_PERIOD, self._report_places)
+        self._replies = Readout(self, "reply", String, KEPT_REPLIES)
+        self._descriptions = Readout(self, "description", String)
+        self._known = Readout(self, "known", Bool)
+        self._places = Readout(self, "places", String)
+        self.while_heard(self._places.publisher, PLACES_PERIOD, self._report_places)
         self.create_subscription(String, "command", self._obey, KEPT_REPLIES)
         self._side = AgentSide(self, self._answer)
 
@@ -66,10 +66,8 @@ class ConceptsNode(BaseNode):
             return None
         if was_active and agent.task != "active":
             self._reply(agent.reply)
-        if self._is_news("description", description := agent.describe()):
-            self._descriptions.publish(String(data=description))
-        if self._is_news("known", agent.known):
-            self._known.publish(Bool(data=agent.known))
+        self._descriptions.show(agent.describe())
+        self._known.show(agent.known)
         return None
 
     def _obey(self, command: String) -> None:
@@ -77,7 +75,7 @@ class ConceptsNode(BaseNode):
 
     def _reply(self, text: str) -> None:
         self.get_logger().info(text)
-        self._replies.publish(String(data=text))
+        self._replies.show(text, even_unchanged=True)
 
     def _report_places(self) -> None:
         agent = self._agent
@@ -90,12 +88,7 @@ class ConceptsNode(BaseNode):
         for cell, place in zip(agent.experience.cells, agent.concepts.places, strict=False):
             places[place]["cells"].append(cell.symbol)
         places.sort(key=lambda place: min(place["cells"], default=0))  # keeps colours steady
-        if self._is_news("places", places):
-            self._places.publish(String(data=json.dumps(places)))
-
-    def _is_news(self, topic: str, value: object) -> bool:
-        changed, self._said[topic] = self._said.get(topic) != value, value
-        return changed
+        self._places.show(json.dumps(places))
 
 
 def _compile_kernels(config: ConceptConfig) -> None:

@@ -1,7 +1,6 @@
 """What the estimator, learner and planner nodes share."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from std_msgs.msg import Int32
 
@@ -45,17 +44,3 @@ class AgentNode(BaseNode):
             subscription = self.create_subscription(Int32, N_ACTIONS, receive, latched())
             self.wait_until(lambda: self.n_actions, "the world, or the parameter n_actions")
             self.destroy_subscription(subscription)
-
-
-class Readout:
-    """A latched topic with one `data` field, published when its value changes."""
-
-    def __init__(self, node: BaseNode, topic: str, kind: type, depth: int = 1) -> None:
-        self.publisher = node.create_publisher(kind, topic, latched(depth))
-        self._kind = kind
-        self._value: Any = None
-
-    def show(self, value: Any, *, even_unchanged: bool = False) -> None:
-        if even_unchanged or value != self._value:
-            self._value = value
-            self.publisher.publish(self._kind(data=value))

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from selfreg_ros.errors import InputError
+from selfreg_ros.errors import BAD_INPUT_EXIT, INTERRUPTED_EXIT, InputError
 from selfreg_ros.model.model import Model
 from selfreg_ros.nodes.probe import AGENT_NODES, BACKLOG, NodeDied, Probe
-from selfreg_ros.nodes.processes import BAD_INPUT_EXIT, isolate
+from selfreg_ros.nodes.processes import isolate
 from selfreg_ros.nodes.replica import Replica
 from selfreg_ros.report.picture import save_picture
 from selfreg_ros.warming import warm_up
 from selfreg_ros.worlds import Scorer, Simulator, load_world
 from selfreg_ros.worlds.scoring import default_budget
-
-INTERRUPTED_EXIT = 130
 
 
 def demo(spec: str, seed: int, picture: Path) -> bool:

@@ -16,8 +16,9 @@ from selfreg_ros.nodes.contract import (
     subscribe_ints,
     subscribe_observations,
 )
-from selfreg_ros.nodes.core import AgentNode, Readout
+from selfreg_ros.nodes.core import AgentNode
 from selfreg_ros.nodes.journal import NO_STAMP
+from selfreg_ros.nodes.readout import Readout
 from selfreg_ros.nodes.replica import CHOICE, CHOICE_SIZE, ESTIMATE, HEARD, Heard, Replica
 from selfreg_ros.nodes.stepping import awaited_observation
 from selfreg_ros.nodes.tables import to_message

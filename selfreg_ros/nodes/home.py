@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
 from selfreg_ros.nodes import markers
 from selfreg_ros.nodes.base import BaseNode, run
 from selfreg_ros.nodes.contract import latched
 from selfreg_ros.nodes.parameters import declare_config
-from selfreg_ros.nodes.stepping import WorldSide
+from selfreg_ros.nodes.readout import Readout
+from selfreg_ros.nodes.stepping import RATE, WorldSide
 from selfreg_ros.worlds.home import MOTIONS, Home
 from selfreg_ros.worlds.home_plan import DRINK, FOOD, load_home
 from selfreg_ros.worlds.percept import Percept
@@ -30,9 +30,7 @@ class HomeConfig:
     noise: float = field(
         default=0.1, metadata={"help": "Share of wrong looks and words.", "min": 0, "max": 1}
     )
-    rate: float = field(
-        default=30.0, metadata={"help": "Steps a second; 0 is as fast as possible.", "min": 0}
-    )
+    rate: float = field(default=30.0, metadata=RATE)
 
 
 class HomeNode(BaseNode):
@@ -43,12 +41,11 @@ class HomeNode(BaseNode):
         self._floor: list[Marker] = []
         self._labels = 0
         self._paint([])
-        self._rooms = self.create_publisher(String, "true_room", latched())
-        self._room = ""
+        self._rooms = Readout(self, "true_room", String)
         self._markers = self.create_publisher(MarkerArray, "world_markers", latched())
         self.while_heard(self._markers, FRAME_PERIOD, self._draw)
         self.create_subscription(String, "places", self._receive_places, latched())
-        self.create_service(Trigger, "move_food", self._move_food)
+        self.offer("move_food", self._move_food)
         self._side = WorldSide(
             self,
             len(MOTIONS),
@@ -62,16 +59,13 @@ class HomeNode(BaseNode):
 
     def _observe(self, percept: Percept) -> None:
         plan = self._home.plan
-        if (room := plan.room_names[plan.rooms[percept.cell]]) != self._room:
-            self._room = room
-            self._rooms.publish(String(data=room))
+        self._rooms.show(plan.room_names[plan.rooms[percept.cell]])
         cell, *rest = percept.pack()
         self._side.observe(cell, rest)
 
-    def _move_food(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _move_food(self) -> tuple[bool, str]:
         self._home.move_food()
-        response.success = True
-        return response
+        return True, ""
 
     def _receive_places(self, message: String) -> None:
         """The agent knows which cells belong together, and only the world knows where they lie."""

@@ -11,8 +11,7 @@ from launch.event_handlers import OnProcessExit
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from selfreg_ros.errors import InputError
-from selfreg_ros.nodes.processes import BAD_INPUT_EXIT
+from selfreg_ros.errors import BAD_INPUT_EXIT, InputError
 from selfreg_ros.share import share_dir
 
 # Seconds before a dead node is started again; keeps a node that cannot start from spinning.
@@ -42,9 +41,13 @@ COMMON_ARGUMENTS = (
     Argument("respawn", bool, "Start a node again when it dies.", "true"),
     Argument("rviz", bool, "Open RViz with the shipped configuration.", "false"),
 )
-AGENT_ARGUMENTS = (
+RATE = Argument("rate", float, "Most steps a second; 0 for no limit.")
+LEARNER_ARGUMENTS = (
     Argument("seed", int, "Seed of every random choice."),
     Argument("model_path", str, "File that the model is loaded from and saved to."),
+)
+AGENT_ARGUMENTS = (
+    *LEARNER_ARGUMENTS,
     Argument("patrol", bool, "Keep moving when there is nothing left to learn."),
     Argument("display", bool, "Publish markers for an RViz that runs elsewhere.", "false"),
 )

@@ -14,8 +14,9 @@ from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.messages import Estimate, Update
 from selfreg_ros.nodes.base import TICK, run
 from selfreg_ros.nodes.contract import IntPublisher, fresh_number, latched, subscribe_ints
-from selfreg_ros.nodes.core import AgentNode, Readout
+from selfreg_ros.nodes.core import AgentNode
 from selfreg_ros.nodes.journal import NO_STAMP, Journal
+from selfreg_ros.nodes.readout import Readout
 from selfreg_ros.nodes.replica import ESTIMATE, ESTIMATE_HEAD, RESYNC, UPDATE, body
 from selfreg_ros.nodes.saving import ModelFile
 from selfreg_ros.nodes.tables import Chart

@@ -4,13 +4,13 @@ import json
 from array import array
 
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
 
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.nodes.base import TICK, run
 from selfreg_ros.nodes.contract import ACTION, IntPublisher, subscribe_ints, subscribe_names
-from selfreg_ros.nodes.core import AgentNode, Readout
+from selfreg_ros.nodes.core import AgentNode
 from selfreg_ros.nodes.journal import NO_STAMP
+from selfreg_ros.nodes.readout import Readout
 from selfreg_ros.nodes.replica import CHOICE, HEARD, Heard, Replica
 from selfreg_ros.planning.planner import Planner
 
@@ -38,7 +38,7 @@ class PlannerNode(AgentNode):
         subscribe_ints(self, HEARD, self._on_heard)
         subscribe_names(self, self._on_names)
         self.create_subscription(String, "goal", self._on_goal, 10)
-        self.create_service(Trigger, "cancel_goal", self._on_cancel)
+        self.offer("cancel_goal", self._on_cancel)
         self.every(TICK, self._show_goal)
         self.while_heard(
             self._plans.publisher, TICK, lambda: self._plans.send(self._planner.plan())
@@ -107,12 +107,11 @@ class PlannerNode(AgentNode):
         self._show_goal(even_unchanged=True)
         self._answer()
 
-    def _on_cancel(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success = self._planner.goal.state == "active"
-        response.message = "cancelled" if response.success else "there is no active goal"
+    def _on_cancel(self) -> tuple[bool, str]:
+        was_active = self._planner.goal.state == "active"
         self._planner.cancel_goal()
         self._show_goal()
-        return response
+        return was_active, "cancelled" if was_active else "there is no active goal"
 
     def _show_goal(self, *, even_unchanged: bool = False) -> None:
         goal = self._planner.goal

@@ -13,7 +13,7 @@ from selfreg_ros.nodes import markers
 from selfreg_ros.nodes.base import BaseNode, run
 from selfreg_ros.nodes.contract import latched
 from selfreg_ros.nodes.parameters import declare_config
-from selfreg_ros.nodes.stepping import WorldSide
+from selfreg_ros.nodes.stepping import RATE, WorldSide
 from selfreg_ros.worlds import paddle
 
 CELL = 0.7  # metres in RViz, so that the court fills the shipped view
@@ -28,9 +28,7 @@ class PongConfig:
     )
     rallies: int = field(default=50, metadata={"help": "Rallies before the next task.", "min": 1})
     seed: int = field(default=0, metadata={"help": "Seed of the serves.", "min": 0})
-    rate: float = field(
-        default=30.0, metadata={"help": "Steps a second; 0 is as fast as possible.", "min": 0}
-    )
+    rate: float = field(default=30.0, metadata=RATE)
 
 
 def in_metres(cells: ArrayLike) -> np.ndarray:

@@ -11,6 +11,7 @@ from selfreg_ros.nodes.base import BaseNode, run
 from selfreg_ros.nodes.contract import OBSERVATION, Message, latched
 from selfreg_ros.nodes.parameters import declare_config
 from selfreg_ros.nodes.pong import CELL, FRAME_PERIOD, in_metres
+from selfreg_ros.nodes.readout import Readout
 from selfreg_ros.nodes.saving import ModelFile
 from selfreg_ros.nodes.stepping import AgentSide
 from selfreg_ros.predictors import PredictiveLearner
@@ -41,7 +42,7 @@ class PredictorNode(BaseNode):
             self._learner.load(self._file.stored)
         self._file.keep(self._learner.save, lambda: self._learner.model.version)
         _compile_kernels()
-        self._laws = self.create_publisher(String, "laws", latched())
+        self._laws = Readout(self, "laws", String)
         self._markers = self.create_publisher(MarkerArray, "markers", latched())
         self._side = AgentSide(self, self._answer)
         self.while_heard(self._markers, FRAME_PERIOD, self._draw)
@@ -66,7 +67,7 @@ class PredictorNode(BaseNode):
             return None
 
     def _report(self) -> None:
-        self._laws.publish(String(data="\n".join(self._learner.laws())))
+        self._laws.show("\n".join(self._learner.laws()))
 
     def _draw(self) -> None:
         path = [ball[:2] for balls in self._learner.predicted_path() for ball in balls]

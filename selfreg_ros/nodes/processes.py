@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-BAD_INPUT_EXIT = 2
 # Domains whose DDS ports lie above Linux's ephemeral range. Robots usually take 0 to 101.
 PRIVATE_DOMAINS = range(215, 232)
 # Seconds that a node has to exit after SIGINT; it may be compiling or saving.

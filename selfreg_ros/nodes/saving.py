@@ -4,8 +4,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from std_srvs.srv import Trigger
-
 from selfreg_ros.errors import InputError
 from selfreg_ros.nodes.base import BaseNode
 from selfreg_ros.nodes.parameters import declare_config
@@ -36,7 +34,7 @@ class ModelFile:
     def keep(self, write: Callable[[Path], object], version: Callable[[], Hashable]) -> None:
         """`version` changes whenever the model does."""
         self._write, self._version, self._saved = write, version, version()
-        self._node.create_service(Trigger, "save", self._serve)
+        self._node.offer("save", self._save)
         self._node.every(self._config.autosave_period, self.save_if_changed)
 
     def save_if_changed(self) -> None:
@@ -53,7 +51,3 @@ class ModelFile:
             return False, str(error)
         self._saved = self._version()
         return True, str(self.path)
-
-    def _serve(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success, response.message = self._save()
-        return response

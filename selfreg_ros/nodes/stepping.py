@@ -13,6 +13,8 @@ from selfreg_ros.nodes.contract import (
     subscribe_observations,
 )
 
+RATE = {"help": "Most steps a second; 0 for no limit.", "min": 0}  # of each world's `rate` field
+
 
 class WorldSide:
     """Publishes observations, and hands over the answer to each at most once.

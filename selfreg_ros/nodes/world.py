@@ -11,7 +11,7 @@ from selfreg_ros.nodes import markers
 from selfreg_ros.nodes.base import TICK, BaseNode, run
 from selfreg_ros.nodes.contract import N_ACTIONS, latched
 from selfreg_ros.nodes.parameters import declare_config
-from selfreg_ros.nodes.stepping import WorldSide
+from selfreg_ros.nodes.stepping import RATE, WorldSide
 from selfreg_ros.nodes.tables import Chart
 from selfreg_ros.report.placement import world_places
 from selfreg_ros.worlds import Disturbances, Simulator, World, open_simulator
@@ -26,9 +26,7 @@ class WorldConfig:
         default="maze-20x30", metadata={"help": "Generated or shipped world, file, or gym:ID."}
     )
     seed: int = field(default=0, metadata={"help": "Seed of the world and its noise.", "min": 0})
-    rate: float = field(
-        default=0.0, metadata={"help": "Most steps a second; 0 for no limit.", "min": 0}
-    )
+    rate: float = field(default=0.0, metadata=RATE)
     robot: bool = field(default=False, metadata={"help": "See it as a wheeled robot does."})
     cell_size: float = field(
         default=DEFAULT_CELL_SIZE, metadata={"help": "Metres a cell of a map_server map.", "min": 0}

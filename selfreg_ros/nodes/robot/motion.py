@@ -10,7 +10,6 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Empty, Float64MultiArray
-from std_srvs.srv import Trigger
 
 from selfreg_ros.nodes.base import BaseNode, run
 from selfreg_ros.nodes.contract import ACTION, IntPublisher, Message, latched, subscribe
@@ -93,14 +92,13 @@ class MotionNode(BaseNode):
         return lambda _: self._pilot.guards.heard(source)
 
     def _offer(self, service: str, act: Callable[[], str | None]) -> None:
-        def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        def answer() -> tuple[bool, str]:
             refusal = act()
-            response.success, response.message = refusal is None, refusal or ""
             self._drive()
             self._keep_cells()
-            return response
+            return refusal is None, refusal or ""
 
-        self.create_service(Trigger, service, answer)
+        self.offer(service, answer)
 
     def _on_action(self, action: Message) -> None:
         try:
