@@ -29,7 +29,8 @@ COLUMNS = {
     "step": "step",
 }
 _WHOLE = re.compile(r"\+?([0-9]{1,18})(?:[.,]00?)?")  # spreadsheets may write 3 as 3.0 or 3,00
-_NO_VALUE = re.compile(r"nan|n/?a|null|-?inf(inity)?|#[a-z/0]+[!?]?")
+_NO_VALUE = re.compile(r"nan|n/?a|null|-?inf(inity)?|#[a-z/0]+[!?]?|-")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[.,' ][0-9]{3})+(?:[.,]00?)?")
 _THOUSANDS = re.compile(r"[.,'\s](?=[0-9]{3}\b)")
 
 
@@ -73,24 +74,24 @@ class _Vocabulary:
     def __init__(self) -> None:
         self._by_spelling: dict[str, int] = {}
         self._by_value: dict[int | str, int] = {}
-        self._gap = ""
+        self._fault = ""
 
     def code(self, text: str, line: int) -> int:
         if text not in self._by_spelling:
             word = unicodedata.normalize("NFKC", text)
             word = " ".join(word.casefold().split()) if len(word) > 1 else word
             whole = _WHOLE.fullmatch(word)
-            if _NO_VALUE.fullmatch(word) and not self._gap:
-                self._gap = f"{line}: {text!r} stands where a number should"
+            if not (whole or self._fault) and (flaw := _flaw(word)):
+                self._fault = f"{line}: {text!r} {flaw}"
             value = int(whole[1]) if whole else word
             self._by_spelling[text] = self._by_value.setdefault(value, len(self._by_value))
         return self._by_spelling[text]
 
     def check(self, path: Path) -> None:
-        """Among numbers, NaN or #N/A is a lost value and not one more word."""
+        """Among numbers, NaN or 1,500 is a flawed number, and must not turn them all to words."""
         words = [value for value in self._by_value if isinstance(value, str)]
-        if 0 < len(words) < len(self._by_value) and all(map(_NO_VALUE.fullmatch, words)):
-            raise InputError(f"{path}:{self._gap}")
+        if 0 < len(words) < len(self._by_value) and all(map(_flaw, words)):
+            raise InputError(f"{path}:{self._fault}")
 
     def numbering(self, highest: int) -> tuple[np.ndarray, list[str]]:
         """The number for each code. Usable numbers stay; anything else is numbered by spelling."""
@@ -100,6 +101,12 @@ class _Vocabulary:
         words = sorted(map(str, values))
         number = {word: index for index, word in enumerate(words)}
         return np.array([number[str(value)] for value in values]), words
+
+
+def _flaw(word: str) -> str | None:
+    if _GROUPED.fullmatch(word):
+        return "may be a fraction or thousands; write whole numbers without separators"
+    return "stands where a number should" if _NO_VALUE.fullmatch(word) else None
 
 
 def _table(text: str, path: Path) -> tuple[Iterator[tuple[int, list[str]]], list[str]]:
