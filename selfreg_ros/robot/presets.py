@@ -1,5 +1,6 @@
 """A robot's parameter file: finding it, and reading it without ROS."""
 
+import re
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from selfreg_ros.errors import InputError
 from selfreg_ros.robot.config import Robot
 from selfreg_ros.share import share_dir
+
+_EXPONENT = re.compile(r"[-+]?[0-9]+\.?[0-9]*[eE][-+]?[0-9]+")  # a number to ROS, text to PyYAML
 
 
 def robot_file(name: str) -> Path:
@@ -41,6 +44,8 @@ def load_robot(name: str) -> Robot:
 def _typed(name: str, value: Any, default: Any) -> Any:
     if isinstance(default, tuple) and isinstance(value, list):
         return tuple(_typed(name, item, default[0]) for item in value)
+    if isinstance(value, str) and _EXPONENT.fullmatch(value):
+        value = float(value)
     if type(value) is type(default) or (type(value) is int and type(default) is float):
         return type(default)(value)
     raise InputError(f"{name} must be of the same kind as {default}, not {value!r}")

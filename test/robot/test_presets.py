@@ -1,6 +1,7 @@
 import pytest
 
 from selfreg_ros.errors import InputError
+from selfreg_ros.robot.config import BodyConfig
 from selfreg_ros.robot.presets import load_robot
 
 
@@ -15,6 +16,12 @@ def test_a_file_saved_on_windows(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_bytes(b"\xef\xbb\xbf/**:\r\n  ros__parameters:\r\n    bins_cells: [1, 2]\r\n")
     assert load_robot(str(path)).sensor.bins_cells == (1.0, 2.0)
+
+
+def test_exponents_are_read_as_ros_reads_them(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("/**: {ros__parameters: {laser_x: -5e-2, radius: 0.02e1}}")
+    assert load_robot(str(path)).body == BodyConfig(laser_x=-0.05, radius=0.2)
 
 
 @pytest.mark.parametrize(
