@@ -1,5 +1,8 @@
 """What the estimator, learner and planner nodes share."""
 
+import fcntl
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from std_msgs.msg import Int32
@@ -39,8 +42,19 @@ class AgentNode(BaseNode):
             else:
                 self.drop(N_ACTIONS, f"{message.data} is not positive")
 
-        warm_up()
+        _warm_up_in_turn()
         if not self.n_actions:
             subscription = self.create_subscription(Int32, N_ACTIONS, receive, latched())
             self.wait_until(lambda: self.n_actions, "the world, or the parameter n_actions")
             self.destroy_subscription(subscription)
+
+
+def _warm_up_in_turn() -> None:
+    """The nodes start together. One compiles, and the others load what it has cached."""
+    folder = os.open(os.path.dirname(__file__), os.O_RDONLY)
+    try:
+        with suppress(OSError):  # NFS cannot lock a folder
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        warm_up()
+    finally:
+        os.close(folder)

@@ -22,7 +22,7 @@ def demo(spec: str, seed: int, picture: Path) -> bool:
     model, simulator = Model(world.n_actions), Simulator(world)
     scorer, budget = Scorer(simulator), default_budget(simulator)
     print(f"Learning {world.name} with four ROS 2 nodes. The first start compiles for a minute.")
-    warm_up()  # once here, rather than in three nodes at once
+    warm_up()  # before the progress bar, and before any wait with a deadline
     isolate()
     bar = tqdm(
         total=scorer.world_states,
