@@ -8,9 +8,11 @@ from launch_testing.actions import ReadyToTest
 from selfreg_ros.share import share_dir
 
 
-def launch_under_test(name, **arguments):
+def include(name, **arguments):
     source = PythonLaunchDescriptionSource(str(share_dir() / "launch" / name))
     texts = [(key, str(value)) for key, value in arguments.items()]
-    return LaunchDescription(
-        [IncludeLaunchDescription(source, launch_arguments=texts), ReadyToTest()]
-    )
+    return IncludeLaunchDescription(source, launch_arguments=texts)
+
+
+def launch_under_test(name, **arguments):
+    return LaunchDescription([include(name, **arguments), ReadyToTest()])

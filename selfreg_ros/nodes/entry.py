@@ -26,6 +26,7 @@ def __getattr__(name: str) -> Callable[[], None]:
 
     def main() -> None:
         on_stop_signal(exit_at_once)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # the launch files block it
         import_module(f"{__package__}.{name.removeprefix('run_').replace('__', '.')}").main()
 
     return main

@@ -16,6 +16,8 @@ from selfreg_ros.share import share_dir
 
 # Seconds before a dead node is started again; keeps a node that cannot start from spinning.
 RESPAWN_DELAY = 0.5
+# Python's own start-up answers Ctrl-C with a traceback, so it is held back until `entry` is ready.
+_HOLD_CTRL_C = "env --block-signal=INT"
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -73,6 +75,8 @@ class Launch:
             package="selfreg_ros",
             executable=executable,
             name=executable,
+            exec_name=executable,
+            prefix=None if self.values.get("launch-prefix") else _HOLD_CTRL_C,
             namespace=self.values.get("namespace"),
             parameters=[*self.params_files, *([typed] if typed else [])],
             output="screen",
@@ -114,7 +118,8 @@ def describe(
 
     def start(context: LaunchContext) -> list[Action]:
         texts = context.launch_configurations
-        launch = Launch({a.name: a.parse(texts[a.name]) for a in declared if texts[a.name]})
+        values = {a.name: a.parse(texts[a.name]) for a in declared if texts[a.name]}
+        launch = Launch(values | {"launch-prefix": texts.get("launch-prefix")})
         return [*nodes(launch), *launch.rviz()]
 
     declarations = [
