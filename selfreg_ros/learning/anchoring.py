@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.jit import inline, kernel
-from selfreg_ros.learning.chart import Chart, entry_chance
+from selfreg_ros.jit import inline, kernel, leaf
+from selfreg_ros.learning.chart import Chart, entry_chance, slot_of
 from selfreg_ros.learning.laws import Priors
 from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
@@ -79,6 +79,39 @@ def anchor(chart: Chart, priors: Priors, forest: np.ndarray) -> None:
         cell.phase = (origin.phase + direction * priors.actions[action].turns) % phases
         phase = origin.phase if direction > 0 else cell.phase
         cell.pose = origin.pose + direction * priors.motions[phase, action].shift
+
+
+@kernel
+def find_periods(chart: Chart, priors: Priors) -> None:
+    """Keep the sums of moves that have led back, unless two different places are as far apart."""
+    size, periods = chart.totals[0].size, chart.periods
+    candidates = [period for period in periods if period != 0]
+    for state in range(size):
+        cell = chart.cells[state]
+        for action in range(chart.links.shape[1]):
+            target = _two_way_target(chart, priors, state, action)
+            if target != NO_STATE and len(candidates) < 2 * len(periods):
+                motion, there = priors.motions[cell.phase, action], chart.cells[target]
+                gap = there.pose - cell.pose - motion.shift
+                if gap != 0 and there.phase == motion.phase and gap not in candidates:
+                    candidates += [gap, -gap]
+    kept = [gap for gap in candidates if _is_period(chart, gap)]
+    for first in kept[:4]:
+        for second in kept[:4]:
+            gap = first + second
+            if first != second and gap != 0 and gap not in kept and _is_period(chart, gap):
+                kept.append(gap)
+    for i in range(len(periods)):
+        periods[i] = kept[i] if i < len(kept) else 0
+
+
+@leaf
+def _is_period(chart: Chart, gap: int) -> bool:
+    for state in range(chart.totals[0].size):
+        other = chart.slots[slot_of(chart, chart.cells[state].pose + gap)]
+        if other != NO_STATE and chart.cells[other].symbol != chart.cells[state].symbol:
+            return False
+    return True
 
 
 @kernel

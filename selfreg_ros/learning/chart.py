@@ -48,6 +48,9 @@ LINK = np.dtype(
 TOTALS = np.dtype([(name, np.int64) for name in ("size", "clock", "seams", "upsets")])
 STATE_FIELDS = ("target", "back", "other", "lookalike")
 
+PERIODS = 12  # enough for the ways round a torus, in both directions, and their sums
+UNLAWFUL = 0.1  # chance that the laws give an outcome, below which it needs further tries
+LAWLESS_TRIES = 6  # after which it stands
 CHANCE_SWITCHES = 3  # switches between two outcomes that make both real
 CHANCE_SHARE = 0.12  # beside the usual outcome; a rarer one is taken for an accident
 CHANCE_TRIES = 24  # tries from which their probabilities are read
@@ -58,6 +61,7 @@ class Chart(NamedTuple):
     links: np.ndarray  # (room, actions) LINK
     slots: np.ndarray  # an open-addressed table from pose to state
     totals: np.ndarray  # (1,) TOTALS
+    periods: np.ndarray  # (PERIODS,) sums of moves that lead back, as round a torus; then zeros
 
     @classmethod
     def blank(cls, n_actions: int, size: int = 0) -> Chart:
@@ -65,7 +69,8 @@ class Chart(NamedTuple):
         for name in STATE_FIELDS:
             links[name] = NO_STATE
         links["trust"], totals["size"] = 1.0, size
-        return cls(np.zeros(size, CELL), links, np.full(1, NO_STATE, np.int32), totals)
+        slots, periods = np.full(1, NO_STATE, np.int32), np.zeros(PERIODS, np.int64)
+        return cls(np.zeros(size, CELL), links, slots, totals, periods)
 
     @property
     def size(self) -> int:
@@ -95,7 +100,7 @@ class Chart(NamedTuple):
         for name in ("other_tries", "streak", "switches"):
             links[name][links["other"] == NO_STATE] = 0
         links["checked"], totals["size"] = False, len(kept)
-        return Chart(self.cells[kept], links, self.slots, totals).indexed()
+        return self._replace(cells=self.cells[kept], links=links, totals=totals).indexed()
 
 
 @inline
@@ -108,6 +113,17 @@ def slot_of(chart: Chart, pose: int) -> int:
     return slot
 
 
+@inline
+def state_at(chart: Chart, pose: int, but: int) -> int:
+    """A state other than `but` at a pose, or at one that is a period away; or NO_STATE."""
+    state = chart.slots[slot_of(chart, pose)]
+    for period in chart.periods:
+        if period == 0 or NO_STATE != state != but:
+            break
+        state = chart.slots[slot_of(chart, pose + period)]
+    return NO_STATE if state == but else state
+
+
 @kernel
 def _index(chart: Chart, order: np.ndarray) -> None:
     for state in order:
@@ -117,12 +133,19 @@ def _index(chart: Chart, order: np.ndarray) -> None:
 
 
 @inline
-def tried_target(chart: Chart, state: int, action: int) -> int:
-    """Where the action was seen to lead, unless either end has changed since."""
-    link = chart.links[state, action]
+def tried_target(chart: Chart, priors: Priors, state: int, action: int) -> int:
+    """Where the action was seen to lead, unless either end has changed since.
+
+    Under noise, a few tries may all have been misread, and do not outweigh a law.
+    """
+    link, cell = chart.links[state, action], chart.cells[state]
     if link.target == NO_STATE:
         return NO_STATE
-    changed_at = max(chart.cells[state].changed_at, chart.cells[link.target].changed_at)
+    if priors.slip > 0.0 and link.tries < LAWLESS_TRIES and cell.symbol >= 0:
+        blocked = priors.rules[cell.symbol, action].blocked
+        if (blocked if link.target == state else 1.0 - blocked) < UNLAWFUL:
+            return NO_STATE
+    changed_at = max(cell.changed_at, chart.cells[link.target].changed_at)
     return link.target if link.tried_at >= changed_at else NO_STATE
 
 
@@ -153,14 +176,14 @@ def entry_chance(priors: Priors, symbol: int, action: int) -> float:
 @inline
 def successor(chart: Chart, priors: Priors, state: int, action: int) -> int:
     """The tried target or, failing that, what the laws say."""
-    target, cell = tried_target(chart, state, action), chart.cells[state]
+    target, cell = tried_target(chart, priors, state, action), chart.cells[state]
     if target != NO_STATE or not priors.charted:
         return target
     if blocked_chance(priors, cell.symbol, action) > 0.5:
         return state
     target = undone_to(chart, priors, state, action)
     if target == NO_STATE:
-        target = chart.slots[slot_of(chart, cell.pose + priors.motions[cell.phase, action].shift)]
+        target = state_at(chart, cell.pose + priors.motions[cell.phase, action].shift, NO_STATE)
     if target != NO_STATE and entry_chance(priors, chart.cells[target].symbol, action) < 0.5:
         return NO_STATE
     return target

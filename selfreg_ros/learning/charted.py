@@ -6,14 +6,14 @@ import numpy as np
 
 from selfreg_ros.config import AgentConfig
 from selfreg_ros.jit import kernel, widen
-from selfreg_ros.learning.anchoring import anchor, spanning_forest
-from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart, is_chance
-from selfreg_ros.learning.commit import OVERRULE, SECOND, UPSET
+from selfreg_ros.learning.anchoring import anchor, find_periods, spanning_forest
+from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
+from selfreg_ros.learning.commit import SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
+from selfreg_ros.learning.flaws import surroundings, troubled
 from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
 from selfreg_ros.learning.log import CHANGED, SAME, Log
-from selfreg_ros.learning.merging import find_twin, zip_together
-from selfreg_ros.learning.publishing import suspicion
+from selfreg_ros.learning.merging import find_double, find_twin, zip_together
 from selfreg_ros.learning.questions import consult
 from selfreg_ros.learning.rivals import (
     VIGILANCE,
@@ -30,9 +30,6 @@ from selfreg_ros.model.model import Model
 SURE_ENOUGH = 0.55  # belief in one state at which the agent acts on it
 HINDSIGHT = 8  # steps after a surprise from which the rivals' account of it is believed
 DECIDED = 1e-3  # weight of all other rivals, beside the best, at which that account is committed
-TROUBLED = 3  # surprises that began at one state, after which its surroundings are relearned
-SUSPECT = 7.0  # nats for a hidden state, with the same result
-RELEARNED = 2  # changes of symbol between a troubled state and the edge of what is relearned
 SWEPT = 150  # states from which a finished draft is searched for twins
 
 
@@ -124,17 +121,26 @@ class Charted(Draft):
             forest = spanning_forest(self.chart, priors, int(states[-1]))
             anchor(self.chart, priors, forest)
             self.chart = self.chart.indexed(forest[:, 0].copy())
+            find_periods(self.chart, priors)
             rewind(self.chart, self.rivals)
             self.advance(log, log.length)
             self.all_stale = True
 
     def merge(self, log: Log, state: int, twin: int) -> np.ndarray:
-        """Returns each old state's new number."""
+        """Merge two states, and the doubles that this shows. Returns each old state's number."""
         self.settle(log)
-        survivors = zip_together(self.chart, self.laws.priors, state, twin)
-        kept, number = np.unique(survivors, return_inverse=True)
         self.chart.totals["seams"] += 1
-        return self._renumber(log, kept, number.astype(np.int32))
+        numbers = np.arange(self.chart.size, dtype=np.int32)
+        while twin != NO_STATE:
+            survivors = zip_together(self.chart, self.laws.priors, state, twin)
+            kept, number = np.unique(survivors, return_inverse=True)
+            numbers = self._renumber(log, kept, number.astype(np.int32))[numbers]
+            state, twin = find_double(self.chart, self.laws.priors)
+        return numbers
+
+    def merge_doubles(self, log: Log) -> np.ndarray | None:
+        state, twin = find_double(self.chart, self.laws.priors)
+        return None if twin == NO_STATE else self.merge(log, state, twin)
 
     def merge_all(self, log: Log) -> None:
         """With the whole log charted, it can veto what would have looked like one place."""
@@ -145,12 +151,21 @@ class Charted(Draft):
             if merging:
                 self.merge(log, state, twin)
 
-    def relearn_trouble(self, log: Log, everything: bool = False) -> np.ndarray | None:
+    def relearn_trouble(self, log: Log) -> np.ndarray | None:
         """Forget the places that keep going wrong. Returns each old state's new number, if any."""
-        if not _troubled(self.chart, self.laws.priors).any():
+        if not troubled(self.chart, self.laws.priors).any():
             return None
         self.settle(log)
-        doomed = _around(self.chart, _troubled(self.chart, self.laws.priors)) | everything
+        return self.forget(log, surroundings(self.chart, troubled(self.chart, self.laws.priors)))
+
+    def begin_afresh(self, log: Log) -> np.ndarray:
+        self.settle(log)
+        self.born = log.length - 1
+        self.chart.totals[["seams", "upsets"]], self.chart.periods[:] = (0, 0), 0
+        return self.forget(log, np.ones(self.chart.size, bool))
+
+    def forget(self, log: Log, doomed: np.ndarray) -> np.ndarray:
+        """Drop states of a settled chart, but not the agent's. Returns each one's new number."""
         here = self.path["state"][0]
         doomed[here] = False
         self.chart.cells["trouble"][here] = 0
@@ -197,30 +212,3 @@ def _any_twins(chart: Chart, priors: Priors) -> tuple[int, int]:
             if twin != NO_STATE:
                 return state, twin
     return NO_STATE, NO_STATE
-
-
-@kernel
-def _troubled(chart: Chart, priors: Priors) -> np.ndarray:
-    troubled = chart.cells["trouble"][: chart.totals[0].size] >= TROUBLED
-    for state in range(len(troubled) if priors.slip > 0.0 else 0):
-        for link in chart.links[state]:
-            troubled[state] |= link.streak >= OVERRULE and not is_chance(link)
-            troubled[state] |= link.target != state and suspicion(link, priors.slip) > SUSPECT
-    return troubled
-
-
-@kernel
-def _around(chart: Chart, centres: np.ndarray) -> np.ndarray:
-    """A run of look-alikes goes whole, since any of them may be the one that is wrong."""
-    distance = np.where(centres, 0.0, np.inf)
-    queue = [widen(state) for state in np.flatnonzero(centres)]
-    for state in queue:
-        for link in chart.links[state]:
-            for near in (link.target, link.back):
-                if near != NO_STATE:
-                    alike = chart.cells[near].symbol == chart.cells[state].symbol
-                    further = distance[state] + (0.25 if alike else 1.0)
-                    if further <= RELEARNED and further < distance[near]:
-                        distance[near] = further
-                        queue.append(widen(near))
-    return distance <= RELEARNED

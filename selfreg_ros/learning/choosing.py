@@ -28,6 +28,7 @@ def choose(log: Log, current: Draft, drafts: list[Charted], bumps: bool, proven:
     `bumps` allows unseen walls, and `proven` says that the current draft has once been done.
     """
     times = log.instructive(log.length)
+    times = times[times >= current.born]
     gains = log.steps.picked(times).surprisals()
     chosen, best = None, np.inf
     for draft in _contenders(log, current, drafts, proven):
@@ -82,7 +83,10 @@ def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
 
 def _may_replace(draft: Charted, current: Charted, log: Log) -> bool:
     """A rebuild has no say in which steps were taken, so it makes mistakes of its own."""
-    new, old = (np.count_nonzero(d.full_trail(log.length).marks & UPSET) for d in (draft, current))
+    new, old = (
+        np.count_nonzero(each.full_trail(log.length).marks[current.born :] & UPSET)
+        for each in (draft, current)
+    )
     return draft.laws.geometry != current.laws.geometry or bool(2 * new < old)
 
 

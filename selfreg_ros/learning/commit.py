@@ -62,7 +62,8 @@ def commit(
         cell.trouble += state not in (link.target, link.other)
         _other_outcome(link, state, totals.clock, priors.slip == 0.0)
     elif marks & FIRST:
-        link.target, link.tries, link.tried_at, link.checked = state, 1, totals.clock, False
+        link.tries = 1 + (link.target == state) * link.tries
+        link.target, link.tried_at, link.checked = state, totals.clock, False
         link.wanted, link.lookalike = marks & ODD > 0, NO_STATE
     elif link.target != state:
         _other_outcome(link, state, totals.clock, priors.slip == 0.0)
@@ -74,7 +75,7 @@ def commit(
         link.streak, link.wanted = 0, max(0, link.wanted - 1)
     if link.target == state != source and not marks & SLIPPED:
         undoer = priors.actions[action].undoer
-        if undoer != NO_ACTION and is_undoable(marks) and link.tries == 1:
+        if undoer != NO_ACTION and is_undoable(marks) and (marks & FIRST or link.tries == 1):
             chart.links[state, undoer].back = source
         shift = priors.motions[cell.phase, action].shift
         totals.seams += chart.cells[state].pose != cell.pose + shift

@@ -25,6 +25,7 @@ class Draft(ABC):
         self.laws, self.chart, self.trail = laws, chart, trail
         self.stale: list[int] = []  # states whose rows must be published again
         self.all_stale = True
+        self.born = 0  # the first step of the log that it accounts for
 
     @abstractmethod
     def absorb(self, log: Log, estimate: Estimate, model: Model) -> bool:
@@ -57,6 +58,7 @@ class Draft(ABC):
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:
         """Follow the log, which has dropped all but these steps."""
         self.trail = Trail(*(column[times] for column in self.trail))
+        self.born = int(np.searchsorted(times, self.born))
 
     def _extend_trail(self, length: int) -> None:
         known = len(self.trail.states)

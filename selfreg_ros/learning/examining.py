@@ -66,7 +66,7 @@ class Examiner:
                 priors.charted or self.tested > (TESTS_PER_TRANSITION - 1) * transitions
             ):
                 trials.plan(draft, model, self.test_depth)
-                self.planned = True
+                self.planned = not priors.slip or trials.plan_crossings(log, draft, model)
         elif not self.audited:
             if self.idle >= len(draft.path) and committed:
                 self._audit(log, draft, model)

@@ -18,7 +18,7 @@ from selfreg_ros.learning.chart import (
     blocked_chance,
     entry_chance,
     is_chance,
-    slot_of,
+    state_at,
     tried_target,
     undone_to,
 )
@@ -93,12 +93,12 @@ def look_ahead(
             there = step.state
         changed |= step.state == state and step.marks & RESYMBOLED > 0
     if state < chart.totals[0].size:
-        if not changed and tried_target(chart, state, action) != NO_STATE:
+        if not changed and tried_target(chart, priors, state, action) != NO_STATE:
             return chart.links[state, action].target, NO_STATE
         if back == NO_STATE:
             back = undone_to(chart, priors, state, action)
     if back == NO_STATE:
-        back = chart.slots[slot_of(chart, pose)]
+        back = state_at(chart, pose, NO_STATE)
     return NO_STATE, there if back == NO_STATE else back
 
 
@@ -135,6 +135,10 @@ def explain(
         return
 
     blocked = blocked_chance(priors, symbol, action)
+    if state < chart.totals[0].size and blocked > 0.0 and priors.slip > 0.0:
+        link = chart.links[state, action]
+        stalls = link.stalls * (link.target in (NO_STATE, state))
+        blocked /= blocked + (1.0 - blocked) * priors.slip ** min(stalls, 20)
     if blocked > 0.5:
         _arrive(chart, priors, story, here, 1 - works * (1 - blocked), FIRST, action, seen, wide)
     else:

@@ -115,9 +115,9 @@ class Learner:
         return lay_out(self.draft, self.log, self.model)
 
     def _review(self, draft: Charted, surprised: bool) -> None:
-        expendable = draft.laws.complete and not (self.examiner.was_done or self.identities.names)
         log, repair = self.log, self.config.repair
-        number = self.reviewer.step(log, draft, self.model, surprised, repair, expendable)
+        proven, named = self.examiner.was_done, bool(self.identities.names)
+        number = self.reviewer.step(log, draft, self.model, surprised, repair, proven, named)
         self._renumber(number)
         if number is not None and draft.chart.size == 1:
             self.rethinker.postpone(log)  # a rebuild from the log would bring the mistakes back

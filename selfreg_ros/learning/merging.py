@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.jit import inline, kernel, widen
-from selfreg_ros.learning.chart import UNSEEN, Chart, successor, tried_target
+from selfreg_ros.jit import inline, kernel, leaf, widen
+from selfreg_ros.learning.chart import UNSEEN, Chart, state_at, successor, tried_target
 from selfreg_ros.learning.laws import Priors
 from selfreg_ros.model.graph import mixed
-from selfreg_ros.model.hmm import NO_STATE
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 ENDLESS = 300  # a likeness that goes this many steps deep is a loop, however plain it is
 COMPARED = 700  # pairs of states around two candidates
@@ -27,10 +27,32 @@ def find_twin(chart: Chart, priors: Priors, state: int) -> int:
     for other in range(size if cell.symbol >= 0 else 0):
         if other != state and chart.cells[other].symbol == cell.symbol:
             needed = WITHIN_FRAME if chart.cells[other].frame == cell.frame else ACROSS_FRAMES
-            evidence = _likeness(chart, priors, state, other, pairs, met) - needed
+            evidence = _likeness(chart, priors, state, other, pairs, met, other)[0] - needed
             if evidence > margin:
                 best, margin = other, evidence
     return best
+
+
+@kernel
+def find_double(chart: Chart, priors: Priors) -> tuple[int, int]:
+    """Two states that the laws put in one place, and that nothing around them tells apart."""
+    pairs, met = np.empty((COMPARED, 2), np.int64), np.full((2, 4 * COMPARED), -1, np.int64)
+    n_actions = chart.links.shape[1]
+    for state in range(chart.totals[0].size):
+        cell = chart.cells[state]
+        for action in range(n_actions + 1 if cell.symbol >= 0 else 0):
+            if action == n_actions:
+                other = state_at(chart, cell.pose, state)
+            else:
+                there, undoer = chart.links[state, action].target, priors.actions[action].undoer
+                if there in (NO_STATE, state) or undoer == NO_ACTION:
+                    continue
+                other = _witnessed(chart, priors, there, undoer)
+            if other not in (NO_STATE, state) and chart.cells[other].symbol == cell.symbol:
+                stamp = state * (n_actions + 1) + action
+                if _likeness(chart, priors, state, other, pairs, met, stamp)[1]:
+                    return state, widen(other)
+    return NO_STATE, NO_STATE
 
 
 @inline
@@ -43,12 +65,20 @@ def _first_time(met: np.ndarray, key: int, stamp: int) -> bool:
     return fresh
 
 
-@inline
+@leaf
 def _likeness(
-    chart: Chart, priors: Priors, state: int, other: int, pairs: np.ndarray, met: np.ndarray
-) -> float:
+    chart: Chart,
+    priors: Priors,
+    state: int,
+    other: int,
+    pairs: np.ndarray,
+    met: np.ndarray,
+    stamp: int,
+) -> tuple[float, bool]:
+    """Nats for the two being one place, and whether nothing at all speaks against it."""
+    flawless = True
     pairs[0, 0], pairs[0, 1] = state, other
-    _first_time(met, mixed(state, -1), other)
+    _first_time(met, mixed(state, -1), stamp)
     head, tail, evidence, depth, depth_end = 0, 1, 0.0, 0, 1
     while head < tail and evidence > -0.5 * MISMATCH:
         before = chart.cells[pairs[head, 0]].symbol
@@ -62,16 +92,17 @@ def _likeness(
                 continue
             if symbol != twin_symbol:
                 evidence -= NOISY_MISMATCH if priors.noise > 0.0 else MISMATCH
-            elif tail < len(pairs) and _first_time(met, mixed(left, -1), other):
+                flawless = False
+            elif tail < len(pairs) and _first_time(met, mixed(left, -1), stamp):
                 pairs[tail, 0], pairs[tail, 1] = left, right
                 tail += 1
                 # Worlds repeat themselves, so a pattern is a coincidence only the first time.
-                if _first_time(met, mixed(mixed(before, action), symbol), other):
+                if _first_time(met, mixed(mixed(before, action), symbol), stamp):
                     evidence += _surprisal(priors, before, action, symbol)
         head += 1
         if head == depth_end:
             depth, depth_end = depth + 1, tail
-    return evidence + 4 * WITHIN_FRAME * (depth >= ENDLESS)
+    return evidence + 4 * WITHIN_FRAME * (depth >= ENDLESS), flawless
 
 
 @inline
@@ -117,7 +148,7 @@ def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndar
 
 @inline
 def _witnessed(chart: Chart, priors: Priors, state: int, action: int) -> int:
-    target = tried_target(chart, state, action)
+    target = tried_target(chart, priors, state, action)
     if target == NO_STATE and priors.actions[action].undoer >= 0:
         return chart.links[state, action].back
     return target

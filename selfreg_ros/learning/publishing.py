@@ -12,6 +12,7 @@ from selfreg_ros.learning.chart import (
     Chart,
     is_chance,
     slot_of,
+    state_at,
     successor,
     tried_target,
 )
@@ -130,8 +131,8 @@ def _surroundings(chart: Chart, priors: Priors, visited: np.ndarray) -> np.ndarr
         cell = chart.cells[state]
         for action in range(chart.links.shape[1]):
             phase = (cell.phase - priors.actions[action].turns) % len(priors.motions)
-            before = chart.slots[slot_of(chart, cell.pose - priors.motions[phase, action].shift)]
-            if before != NO_STATE and before != state:
+            before = state_at(chart, cell.pose - priors.motions[phase, action].shift, state)
+            if before != NO_STATE:
                 near[count] = before
                 count += 1
     return _distinct(near[:count])
@@ -195,7 +196,7 @@ def _need(chart: Chart, priors: Priors, row: int, action: int, target: int) -> i
         return (
             EXPLORE if link.wanted else VERIFY if not link.tries or link.lookalike >= 0 else SETTLED
         )
-    tried = tried_target(chart, row, action) != NO_STATE
+    tried = tried_target(chart, priors, row, action) != NO_STATE
     unsure = cell.symbol >= 0 and not priors.rules[cell.symbol, action].sure
     if target == NO_STATE or (unsure and (target == row or not tried)) or link.streak == 1:
         return EXPLORE if not (tried and is_chance(link) and not link.wanted) else SETTLED

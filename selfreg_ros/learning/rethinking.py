@@ -26,7 +26,7 @@ COVERED = 0.24  # share of the moving actions that need a law before a chart is 
 ACCIDENTS = 0.015  # share of the steps; rarer contradictions more likely come from a rare state
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
 LOUD = 0.04  # noise at which a mature chart is no longer rebuilt
-BUMP_FAULTS = 7  # surprises after which unseen walls are left to the fold
+BUMP_FAULTS = 16  # surprises after which unseen walls are left to the fold
 
 
 class Rethinker:

@@ -6,14 +6,19 @@ import numpy as np
 
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
+from selfreg_ros.learning.flaws import TROUBLED, exceptions, troubled
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.baum_welch import expected_counts
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
+from selfreg_ros.model.rows import SETTLED
 
 LEAST_GAP = 32  # steps between reviews
 STATES_PER_STEP = 12  # a larger chart is reviewed less often, in proportion
 SEARCHED_PER_STEP = 200  # states that the search for twins may cost, for each step
 REPAIRS, STATES_PER_REPAIR = 2, 50  # repairs that any chart may need, and a larger one besides
+DOUBTS = 2  # times that an exception is forgotten before it is believed
+LEFTOVERS = 60  # most states that mistakes are taken to have left behind
 MEMORY = 0.97  # of the expected counts, from one review to the next
 
 
@@ -23,6 +28,7 @@ class Reviewer:
         self.unsearched = 0  # steps since the last search for twins
         self.searched_size = 0
         self.repairs = 0
+        self.doubted: dict[tuple[int, int, int], int] = {}  # exceptions, by symbols and action
         self.hurry = 0  # steps for which reviews come sooner, after a surprise
         self.counts = np.zeros((2, 2))  # noisy and all observations; slipped and all moves
 
@@ -33,11 +39,13 @@ class Reviewer:
         model: Model,
         surprised: bool,
         repair: bool,
-        expendable: bool,
+        proven: bool,
+        named: bool,
     ) -> np.ndarray | None:
         """Review if that is due. Returns each state's new number, if some were dropped.
 
-        An `expendable` chart is begun afresh when mending it place by place has not helped.
+        A chart is begun afresh when mending it place by place has not helped, unless it is `proven`
+        by having been done, or has places that are `named`.
         """
         self.waited += 1
         self.hurry = 3 * LEAST_GAP if surprised else max(0, self.hurry - 1)
@@ -50,13 +58,44 @@ class Reviewer:
         self.waited = 0
         draft.refit(log)
         draft.all_stale = True
-        afresh = expendable and self.repairs >= REPAIRS + draft.chart.size // STATES_PER_REPAIR
-        number = draft.relearn_trouble(log, afresh) if repair else None
-        if number is not None:
-            self.repairs = 0 if afresh else self.repairs + 1
-        if number is None and draft.chart.totals["seams"][0]:
+        if draft.chart.totals["seams"][0]:
             draft.reanchor(log)
-        return number
+        return self._repair(log, draft, model, proven, named) if repair else None
+
+    def _repair(
+        self, log: Log, draft: Charted, model: Model, proven: bool, named: bool
+    ) -> np.ndarray | None:
+        chart, priors = draft.chart, draft.laws.priors
+        expendable = draft.laws.complete and not (proven or named)
+        if chart.totals["seams"][0] and (number := draft.merge_doubles(log)) is not None:
+            return number
+        if priors.noise and draft.laws.complete and not proven:
+            self._doubt_exceptions(draft, model)
+        # Where walls cannot be seen, one mistake shifts all that comes after it.
+        faults = self.repairs + (chart.totals["upsets"][0] if priors.bump else 0)
+        if troubled(chart, priors).any() or (priors.bump and self.hurry):
+            if expendable and faults >= REPAIRS + chart.size // STATES_PER_REPAIR:
+                self.repairs = 0
+                return draft.begin_afresh(log)
+            self.repairs += bool(troubled(chart, priors).any())
+            return draft.relearn_trouble(log)
+        if expendable and model.known and not model.open_ends[:SETTLED].any():
+            return _drop_leftovers(log, draft, model)
+        return None
+
+    def _doubt_exceptions(self, draft: Charted, model: Model) -> None:
+        """Under noise, an exception is believed once it has been learned several times over."""
+        cells, found = draft.chart.cells, exceptions(draft.chart, draft.laws.priors)
+        if found.any():
+            found[: model.outlook.size] &= model.reachable()[: len(found), None]
+        kinds = set()
+        for state, action in np.argwhere(found).tolist():
+            target = draft.chart.links["target"][state, action]
+            kind = int(cells["symbol"][state]), action, int(cells["symbol"][target])
+            if self.doubted.get(kind, 0) < DOUBTS:
+                cells["trouble"][state] = TROUBLED
+                kinds.add(kind)
+        self.doubted |= {kind: self.doubted.get(kind, 0) + 1 for kind in kinds}
 
     def twins_due(self, draft: Draft, model: Model) -> bool:
         """A place can only have been charted twice if the chart has grown."""
@@ -82,3 +121,23 @@ class Reviewer:
         events, chances = self.counts.T
         noise, slip = (events + 100 * np.array([priors.noise, priors.slip])) / (chances + 100)
         draft.laws.set_levels(noise, slip)
+
+
+def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None:
+    """States that the agent came to from here, though no way leads to them, were mistakes."""
+    size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
+    if not 0 < cut_off <= min(LEFTOVERS, model.outlook.n_states) or size != draft.chart.size:
+        return None
+    within, states = model.reachable(), draft.full_trail(log.length).states
+    door = not draft.laws.priors.noise and draft.chart.cells["changed_at"][:size][within].any()
+    if door or states.max() >= size:
+        return None
+    times = np.arange(log.length)
+    began = np.maximum.accumulate(times * (log.steps.actions == NO_ACTION))
+    inside = np.maximum.accumulate(np.where(np.append(within, False)[states], times, -1))
+    doomed = ~within
+    doomed[states[(inside < began) & (states != NO_STATE)]] = False
+    if not doomed.any():
+        return None
+    draft.settle(log)
+    return draft.forget(log, doomed)

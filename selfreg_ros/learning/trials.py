@@ -5,19 +5,22 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.jit import kernel
-from selfreg_ros.learning.charted import HINDSIGHT, TROUBLED
+from selfreg_ros.learning.charted import HINDSIGHT
 from selfreg_ros.learning.commit import JUMPED, RESYMBOLED, SECOND
 from selfreg_ros.learning.draft import Draft
+from selfreg_ros.learning.flaws import SUSPECT, TROUBLED, time_runs
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
 
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
+TIMED = -3.0  # nats for a hidden state at which a run of look-alikes needs no more crossings
+MOST_CROSSINGS = 60
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
 
 # A trial's subject: its kind, then a symbol, state id or time, then an action or a count.
-RUN, BUMP, REPLAY = range(3)
+RUN, BUMP, REPLAY, CROSSING = range(4)
 Subject = tuple[int, int, int]
 
 
@@ -73,7 +76,7 @@ class Trials:
             return True
         # An episode's end cuts every trial short, and would do so again.
         kept = action in (self.word.pop(), NO_ACTION) and not surprised
-        if kept and (action == NO_ACTION or not self.word):
+        if kept and (action == NO_ACTION or not self.word) and self.subject[0] != CROSSING:
             self.passed.add(self.subject)
         self.word = self.word if kept and action != NO_ACTION else []
         return kept
@@ -108,6 +111,23 @@ class Trials:
             for row, action in np.argwhere(bumps & ~draft.laws.blocked[symbols]).tolist():
                 word = [action, int(undoers[action])]
                 self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
+
+    def plan_crossings(self, log: Log, draft: Draft, model: Model) -> bool:
+        """Under slip, cross each run of look-alikes until its length is sure. True once all are."""
+        size, cells = draft.chart.size, draft.chart.cells
+        successors, states = model.targets[:size, :, 0].copy(), draft.full_trail(log.length).states
+        lengths, crossings, nats = time_runs(
+            cells["symbol"][:size].copy(), successors, log.steps, states, draft.laws.priors.slip
+        )
+        unsure = (lengths > 0) & (nats > TIMED) & model.reachable()[:, None]
+        unsure &= (crossings < MOST_CROSSINGS) | (nats > SUSPECT)
+        for row, action in np.argwhere(unsure).tolist():
+            if nats[row, action] > SUSPECT:
+                cells["trouble"][successors[row, action]] = TROUBLED
+            else:
+                word = [action] * int(lengths[row, action])
+                self._schedule(draft, row, (CROSSING, row, action), word)
+        return not unsure.any()
 
     def _plan_replay(self, log: Log, draft: Draft, settled: bool) -> None:
         """A kidnapping does not happen again; a wrong transition on the way to it does."""

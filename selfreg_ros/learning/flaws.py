@@ -1,0 +1,105 @@
+"""Places in a chart that may be the learner's mistakes rather than the world's ways."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.jit import kernel, widen
+from selfreg_ros.learning.chart import LAWLESS_TRIES, UNLAWFUL, Chart, is_chance, tried_target
+from selfreg_ros.learning.commit import OVERRULE
+from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.publishing import suspicion
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
+
+TROUBLED = 3  # surprises that began at one state, after which its surroundings are relearned
+SUSPECT = 7.0  # nats for a hidden state, with the same result
+RELEARNED = 2  # changes of symbol between a troubled state and the edge of what is relearned
+FLUKE = 0.02  # chance that a run which is charted too short seems to be crossed on time
+PUNCTUAL = 0.15  # chance of crossing a run without a slip, below which timing it says too little
+
+
+@kernel
+def troubled(chart: Chart, priors: Priors) -> np.ndarray:
+    """(states,) whether each keeps going wrong."""
+    found = chart.cells["trouble"][: chart.totals[0].size] >= TROUBLED
+    for state in range(len(found) if priors.slip > 0.0 else 0):
+        for link in chart.links[state]:
+            found[state] |= link.streak >= OVERRULE and not is_chance(link)
+            found[state] |= link.target != state and suspicion(link, priors.slip) > SUSPECT
+    return found
+
+
+@kernel
+def exceptions(chart: Chart, priors: Priors) -> np.ndarray:
+    """(states, actions) whether each transition breaks a law, or has two outcomes."""
+    found = np.zeros((chart.totals[0].size, chart.links.shape[1]), np.bool_)
+    for state in range(len(found)):
+        symbol = chart.cells[state].symbol
+        for action in range(found.shape[1] if symbol >= 0 else 0):
+            link, undoer = chart.links[state, action], priors.actions[action].undoer
+            if link.target == NO_STATE:
+                continue
+            blocked = priors.rules[symbol, action].blocked
+            lawful = blocked if link.target == state else 1.0 - blocked
+            broken = is_chance(link) or (lawful < UNLAWFUL and link.tries >= LAWLESS_TRIES)
+            if link.target != state and undoer != NO_ACTION and lawful >= UNLAWFUL:
+                back = tried_target(chart, priors, link.target, undoer)
+                broken |= back != NO_STATE and back != state
+            found[state, action] = broken
+    return found
+
+
+@kernel
+def surroundings(chart: Chart, centres: np.ndarray) -> np.ndarray:
+    """A run of look-alikes goes whole, since any of them may be the one that is wrong."""
+    distance = np.where(centres, 0.0, np.inf)
+    queue = [widen(state) for state in np.flatnonzero(centres)]
+    for state in queue:
+        for link in chart.links[state]:
+            for near in (link.target, link.back):
+                if near != NO_STATE:
+                    alike = chart.cells[near].symbol == chart.cells[state].symbol
+                    further = distance[state] + (0.25 if alike else 1.0)
+                    if further <= RELEARNED and further < distance[near]:
+                        distance[near] = further
+                        queue.append(widen(near))
+    return distance <= RELEARNED
+
+
+@kernel
+def time_runs(
+    symbols: np.ndarray, successors: np.ndarray, steps: Steps, states: np.ndarray, slip: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A run of look-alikes that is charted too short seems to slip at every crossing.
+
+    Returns, for each transition into a run: the steps across it (0 for no run), the crossings in
+    the log, and the nats for a hidden state.
+    """
+    lengths, crossings = np.zeros(successors.shape, np.int64), np.zeros(successors.shape, np.int64)
+    exits, nats = np.empty_like(successors), np.zeros(successors.shape)
+    longest = min(np.log(PUNCTUAL) / np.log1p(-slip), 32.0)
+    for state in range(len(symbols)):
+        for action in range(successors.shape[1]):
+            first = last = successors[state, action]
+            if first == NO_STATE or symbols[first] == symbols[state]:
+                continue
+            length = 1
+            while last != NO_STATE and symbols[last] == symbols[first] and length <= longest:
+                last, length = successors[last, action], length + 1
+            if last != NO_STATE and 2 < length <= longest:
+                lengths[state, action], exits[state, action] = length, last
+    for time in range(len(states) - 1):
+        state, action = states[time], steps.actions[time + 1]
+        if not 0 <= state < len(symbols) or action == NO_ACTION:
+            continue
+        end = time + lengths[state, action]
+        if time < end < len(states) and (steps.actions[time + 1 : end + 1] == action).all():
+            punctual = min((1.0 - slip) ** (end - time), 0.7)  # noise can hide an arrival too
+            there = exits[state, action]
+            on_time = states[end] == there and steps.symbols[end] == symbols[there]
+            crossings[state, action] += 1
+            nats[state, action] += np.log(
+                FLUKE / punctual if on_time else (1.0 - FLUKE) / (1.0 - punctual)
+            )
+    return lengths, crossings, nats
