@@ -15,7 +15,8 @@ from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 TROUBLED = 3  # surprises that began at one state, after which its surroundings are relearned
 SUSPECT = 7.0  # nats for a hidden state, with the same result
 RELEARNED = 2  # changes of symbol between a troubled state and the edge of what is relearned
-FLUKE = 0.02  # chance that a run which is charted too short seems to be crossed on time
+FLUKE = 0.02  # chance that a run seems to be crossed in fewer steps than it takes
+TOO_LONG = -1.5  # nats; a run is less often charted too long than too short
 PUNCTUAL = 0.15  # chance of crossing a run without a slip, below which timing it says too little
 
 
@@ -71,13 +72,14 @@ def surroundings(chart: Chart, centres: np.ndarray) -> np.ndarray:
 def time_runs(
     symbols: np.ndarray, successors: np.ndarray, steps: Steps, states: np.ndarray, slip: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A run of look-alikes that is charted too short seems to slip at every crossing.
+    """A run of look-alikes that is charted too short is always left late; one too long, early.
 
     Returns, for each transition into a run: the steps across it (0 for no run), the crossings in
-    the log, and the nats for a hidden state.
+    the log, and the nats for a wrong length.
     """
     lengths, crossings = np.zeros(successors.shape, np.int64), np.zeros(successors.shape, np.int64)
-    exits, nats = np.empty_like(successors), np.zeros(successors.shape)
+    exits = np.empty_like(successors)
+    short, long = np.zeros(successors.shape), np.full(successors.shape, TOO_LONG)
     longest = min(np.log(PUNCTUAL) / np.log1p(-slip), 32.0)
     for state in range(len(symbols)):
         for action in range(successors.shape[1]):
@@ -97,9 +99,10 @@ def time_runs(
         if time < end < len(states) and (steps.actions[time + 1 : end + 1] == action).all():
             punctual = min((1.0 - slip) ** (end - time), 0.7)  # noise can hide an arrival too
             there = exits[state, action]
-            on_time = states[end] == there and steps.symbols[end] == symbols[there]
+            early = steps.symbols[end - 1] == symbols[there]
+            on_time = not early and states[end] == there and steps.symbols[end] == symbols[there]
+            seen, missed = np.log(FLUKE / punctual), np.log((1.0 - FLUKE) / (1.0 - punctual))
             crossings[state, action] += 1
-            nats[state, action] += np.log(
-                FLUKE / punctual if on_time else (1.0 - FLUKE) / (1.0 - punctual)
-            )
-    return lengths, crossings, nats
+            short[state, action] += seen if on_time else missed
+            long[state, action] -= seen if early else missed
+    return lengths, crossings, np.maximum(short, long)

@@ -26,6 +26,8 @@ Loop = tuple[Move, ...]
 LONGEST_CYCLE = 8  # repeats after which a turn leads back
 EVIDENCE = 5.0  # nats that make a law of two moves, and that each further move adds
 TURN_EVIDENCE = 8.0
+# How often a shorter cycle must hold, beside a longer one. A half turn often changes nothing.
+DIVIDES = 0.85, 0.55
 ECHOES = 2  # the same symbols probably mean the same place, so further ones count for less
 
 
@@ -192,7 +194,7 @@ class Evidence:
                 for n in range(2, order + 1)
             }
             orders[action] = min(
-                n for n in rates if order % n == 0 and rates[n] >= 0.85 * rates[order]
+                n for n in rates if order % n == 0 and rates[n] >= DIVIDES[n > 2] * rates[order]
             )
         turns = [0] * self.n_actions
         if not orders:

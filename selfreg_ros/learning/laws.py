@@ -54,6 +54,7 @@ WARP_SHARE = 0.15  # of the arrivals at a symbol
 LEAST_NOISE, LEAST_SLIP, MOST_NOISE = 0.005, 0.002, 0.45  # an estimate of 0 could never rise
 MISREAD = 0.02  # how often a well-seen transition is wrong all the same
 NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
+LIKELY = 0.7  # where walls cannot be seen, those that a symbol seems to show may be chance
 LEAST_CHANGE = 0.12  # a real move is expected to change the symbol at least this often
 
 # What judging a rule can find.
@@ -195,7 +196,8 @@ def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
             same, changed = tallies[symbol, action, SAME], tallies[symbol, action, CHANGED]
             if priors.noise == 0.0:
                 odds, sure = _clean_odds(priors, tallies[symbol], action)
-                blocked = 1.0 if odds > 0.0 else priors.bump
+                firm = priors.bump == 0.0 or about.moves == 0
+                blocked = priors.bump if odds <= 0.0 else 1.0 if firm else LIKELY
             else:
                 raw = _log_beta_binomial(same, changed, (1.0 - priors.noise) ** 2, 25.0)
                 raw -= _log_beta_binomial(same, changed, priors.sameness, 6.0)

@@ -26,6 +26,7 @@ COVERED = 0.24  # share of the moving actions that need a law before a chart is 
 ACCIDENTS = 0.015  # share of the steps; rarer contradictions more likely come from a rare state
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
 LOUD = 0.04  # noise at which a mature chart is no longer rebuilt
+UNTIDY = 0.05  # upsets for each state at which it is rebuilt all the same
 BUMP_FAULTS = 16  # surprises after which unseen walls are left to the fold
 
 
@@ -96,7 +97,8 @@ class Rethinker:
         seamless = not (priors.noise or current.chart.totals["seams"][0])
         if calm and complete and seamless and log.n_symbols >= VARIED:
             return
-        if priors.noise > LOUD and complete and current.chart.size > MATURE:
+        tidy = current.chart.totals["upsets"][0] < UNTIDY * current.chart.size
+        if priors.noise > LOUD and complete and current.chart.size > MATURE and tidy:
             return  # steps taken under other doubts would be explained worse, not better
         options = [laws for laws in self._options(log, current.laws) if _covers(laws, log)]
         self.drafts = [Charted(laws, log, self.config) for laws in options]

@@ -126,7 +126,8 @@ class Reviewer:
 def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None:
     """States that the agent came to from here, though no way leads to them, were mistakes."""
     size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
-    if not 0 < cut_off <= min(LEFTOVERS, model.outlook.n_states) or size != draft.chart.size:
+    few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
+    if not (cut_off and size == draft.chart.size and (few or draft.laws.priors.noise)):
         return None
     within, states = model.reachable(), draft.full_trail(log.length).states
     door = not draft.laws.priors.noise and draft.chart.cells["changed_at"][:size][within].any()
@@ -139,5 +140,7 @@ def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None
     doomed[states[(inside < began) & (states != NO_STATE)]] = False
     if not doomed.any():
         return None
+    if doomed.sum() > within.sum():
+        return draft.begin_afresh(log)
     draft.settle(log)
     return draft.forget(log, doomed)

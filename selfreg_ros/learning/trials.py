@@ -15,7 +15,7 @@ from selfreg_ros.model.model import Model
 
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
-TIMED = -3.0  # nats for a hidden state at which a run of look-alikes needs no more crossings
+TIMED = -3.0  # nats for a wrong length at which a run of look-alikes needs no more crossings
 MOST_CROSSINGS = 60
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
 

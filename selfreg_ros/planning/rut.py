@@ -6,6 +6,8 @@ from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import SETTLED
 
 LEAST_SPAN = 100  # steps
+WORD = 8  # random actions, at first
+UNROLLING = 0.9  # new states for each step
 FEW_STATES = 0.1  # states for each step; a walk that sees more is going somewhere
 
 
@@ -26,7 +28,10 @@ class Rut:
             now = [model.outlook.size, *model.open_ends[:SETTLED].tolist()]
             idle = now == self.before and any(now[1:]) and not model.done
             stuck = idle and len(self.rows) < FEW_STATES * self.span
-            self.left = self.length = min(2 * self.length + 8, self.span) if stuck else 0
+            self.left = self.length = min(2 * self.length + WORD, self.span) if stuck else 0
+            # A loop that is taken for an endless road brings no surprise until the agent turns.
+            if self.before and now[0] - self.before[0] > UNROLLING * self.span:
+                self.left = WORD
             self.steps, self.rows, self.before = 0, set(), now
         self.left -= 1
         return self.left >= 0
