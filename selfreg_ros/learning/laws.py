@@ -176,7 +176,8 @@ def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float
     against = tallies[action, CHANGED] + (0 if warped else came)
     if against == 0:
         odds = about.idleness - same * np.log(priors.sameness) + 2 * SURE * proven
-        return odds, odds >= SURE
+        # Only a warp could have led here that way, so the wall needs a longer test.
+        return odds, odds >= SURE and (came == 0 or proven or tallies[action, LONGEST] >= MANY)
     if priors.bump > 0.0 or not (
         proven or tallies[action, LONGEST] >= ENDLESS or about.idleness > IDLE
     ):

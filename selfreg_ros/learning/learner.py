@@ -74,7 +74,9 @@ class Learner:
         better = self.rethinker.step(log, self.draft, surprised, idle, self.examiner.was_done)
         if self.rethinker.suspect:
             self.prober.suspect(self.rethinker.suspect, self.config.test_depth)
-            self.rethinker.suspect = None
+        if self.rethinker.acquitted:
+            self.prober.acquit()
+        self.rethinker.suspect, self.rethinker.acquitted = None, False
         if better:
             self._adopt(better)
         elif isinstance(self.draft, Charted):

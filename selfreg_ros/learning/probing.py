@@ -14,7 +14,9 @@ RARE = 0.1  # changes for each repeat; an action below this is on an open floor,
 HOPE = 0.24  # estimated rate of success below which a pair of actions is given up
 WANDERING = 1500  # steps during which half of the actions are random, while a law is missing
 PLAIN = 0.12  # share of steps that change the symbol, below which the world is an open floor
-FIRST_SCRUTINY = 18
+FIRST_SCRUTINY = 8
+QUIET = 24  # steps without such a run, before longer ones are asked for
+FIRST_LOOK = 36  # the step at which the world is judged to be an open floor or not
 RUNS = 10  # runs of each action, to see whether it cycles
 
 
@@ -26,6 +28,7 @@ class Prober:
         self.asked: dict[tuple[int, int, int], list[int]] = {}  # by action and its two symbols
         self.word: list[int] = []
         self.scrutiny = 0  # the run that each "does nothing" must survive, once charts go wrong
+        self.quiet = 0  # steps that needed none, since it was last lengthened
         self.running = False
         self.spent = self.wandered = 0
         self.rng = np.random.default_rng(0)
@@ -33,18 +36,26 @@ class Prober:
     def suspect(self, geometry: Geometry, test_depth: int) -> None:
         """The laws about words are flawless, yet the chart is not: test the other laws harder."""
         self.undoers = geometry.undoers.tolist()
-        self.scrutiny = min(test_depth, max(FIRST_SCRUTINY, 2 * self.scrutiny))
+        if not self.scrutiny:
+            self.scrutiny, self.quiet = min(test_depth, FIRST_SCRUTINY), 0
+        elif self.quiet >= QUIET:
+            self.scrutiny, self.quiet = min(test_depth, 2 * self.scrutiny), 0
+
+    def acquit(self) -> None:
+        """The chart is sound again, so the law that was wrong has been found."""
+        self.scrutiny = 0
 
     def question(self, log: Log, laws: Laws) -> int:
         """After a step that changed the symbol: what might undo it? NO_ACTION for no question."""
-        if not self.scrutiny and log.length == 2 * FIRST_SCRUTINY:
+        if not self.scrutiny and log.length == FIRST_LOOK:
             changes = log.tallies[..., CHANGED].sum()
-            self.scrutiny = FIRST_SCRUTINY * bool(changes < PLAIN * log.length)
+            self.scrutiny = 2 * FIRST_SCRUTINY * bool(changes < PLAIN * log.length)
         if laws.geometry and self.scrutiny and log.length % 16 == 0:
             self.undoers = laws.geometry.undoers.tolist()
         action = self._scrutinise(log, laws) if self.scrutiny and not self.word else NO_ACTION
         if action != NO_ACTION:
             return action
+        self.quiet += 1
         if log.length < 4 or (laws.complete and not self.word):
             return NO_ACTION
         if self.spent < BUDGET:

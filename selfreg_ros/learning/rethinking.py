@@ -37,6 +37,7 @@ class Rethinker:
         self.ready: list[Charted] = []
         self.last_try, self.patience, self.troubled = 0, PATIENCE, False
         self.suspect: Geometry | None = None  # laws under which a chart went wrong
+        self.acquitted = False  # a chart has since been sound
         self.forgiven = 0  # upsets in that chart
         self.busy = False
         self.was_done = False
@@ -147,6 +148,7 @@ class Rethinker:
         self.ready.append(draft)
         if is_sound(draft, log):
             self.drafts = []  # nothing is left for noise or bumps to explain
+            self.acquitted, self.forgiven = True, upsets
         return None
 
     def _finish(self, log: Log, current: Draft) -> Draft | None:
