@@ -43,6 +43,7 @@ ACTION = np.dtype(
 )
 
 SURE = 4.6  # nats; a hundred to one
+UNUSED = 0.3  # nats for a wall, from each arrival that did not come through it
 MOST_TESTS = 40  # tries of one action at one symbol, before its law is left as it stands
 EXCEPTIONS = 0.002  # how often even a clean world breaks a law, by a door or a kidnapping
 ENDLESS = 64  # a run without a change of symbol after which one change may be an exception
@@ -176,8 +177,11 @@ def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float
     against = tallies[action, CHANGED] + (0 if warped else came)
     if against == 0:
         odds = about.idleness - same * np.log(priors.sameness) + 2 * SURE * proven
-        # Only a warp could have led here that way, so the wall needs a longer test.
-        return odds, odds >= SURE and (came == 0 or proven or tallies[action, LONGEST] >= MANY)
+        if came and not proven:  # only a warp could have led here through a wall
+            return odds, tallies[action, LONGEST] >= MANY
+        # Were there a way out, some of the arrivals would probably have come by it.
+        unused = UNUSED * arrivals * (about.undoer >= 0 and same > 0)
+        return odds, odds + unused >= SURE or about.idleness > IDLE
     if priors.bump > 0.0 or not (
         proven or tallies[action, LONGEST] >= ENDLESS or about.idleness > IDLE
     ):

@@ -78,10 +78,9 @@ class Prober:
             for pair in (tuple(actions), tuple(actions[::-1])):
                 self.tried[pair] += 1
                 self.held[pair] += undone
-        if self.running and not self.word:
-            self.running = False
-            if symbols.count(now) > 2:  # it has come to a halt, so it is no turn
-                self.runs[action] = RUNS
+        if self.running and first == before == now:  # it has come to a halt, so it is no turn
+            self.runs[action], self.word = RUNS, []
+        self.running &= bool(self.word)
         if before != now and not (self.word or undone) and _moves(log, before, action):
             self.word = self._experiment(log, laws, action, before, now)
         self.spent += bool(self.word)

@@ -95,7 +95,7 @@ class Rethinker:
         priors, complete = current.laws.priors, current.laws.complete
         calm = isinstance(current, Charted) and not (self.troubled or current.overturned)
         self.last_try, self.troubled, self.drafts, self.ready = log.length, False, [], []
-        seamless = not (priors.noise or current.chart.totals["seams"][0])
+        seamless = not (priors.noise or priors.bump or current.chart.totals["seams"][0])
         if calm and complete and seamless and log.n_symbols >= VARIED:
             return
         tidy = current.chart.totals["upsets"][0] < UNTIDY * current.chart.size
