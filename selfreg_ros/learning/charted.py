@@ -30,6 +30,7 @@ from selfreg_ros.model.model import Model
 SURE_ENOUGH = 0.55  # belief in one state at which the agent acts on it
 HINDSIGHT = 8  # steps after a surprise from which the rivals' account of it is believed
 DECIDED = 1e-3  # weight of all other rivals, beside the best, at which that account is committed
+MOST_MERGES = 8  # in one step; the next review finds the rest
 SWEPT = 150  # states from which a finished draft is searched for twins
 
 
@@ -131,11 +132,13 @@ class Charted(Draft):
         self.settle(log)
         self.chart.totals["seams"] += 1
         numbers = np.arange(self.chart.size, dtype=np.int32)
-        while twin != NO_STATE:
+        for _ in range(MOST_MERGES):
             survivors = zip_together(self.chart, self.laws.priors, state, twin)
             kept, number = np.unique(survivors, return_inverse=True)
             numbers = self._renumber(log, kept, number.astype(np.int32))[numbers]
             state, twin = find_double(self.chart, self.laws.priors)
+            if twin == NO_STATE:
+                break
         return numbers
 
     def merge_doubles(self, log: Log) -> np.ndarray | None:

@@ -19,6 +19,8 @@ FORESEEN = 12  # right predictions that excuse one upset
 MARGIN = 3.0  # nats by which a draft must win
 SIMPLICITY = 10.0  # nats in favour of no bumps, and of no noise
 FOLD_HANDICAP = 1.5  # a fold can fit any short log, and so must be much the cheaper
+RETREAD = 12  # steps for each state of a fold, from which its loops are real
+SPARE = 0.5  # nats against a chart for each state that such a fold does without
 EXPLAINED = 0.9  # share of the log that a fold must explain to replace a chart
 
 
@@ -43,9 +45,9 @@ def choose(log: Log, current: Draft, drafts: list[Charted], bumps: bool, proven:
         return current if isinstance(current, Folded) or len(times) > WINDOW else _fold(log)
     draft, cost = chosen
     if len(times) < (YOUTH if draft.laws.complete else 8 * YOUTH):
-        fold = _fold(log)
-        if _fold_wins(fold, fold.cost(log, times, gains), best, draft.laws.complete):
-            return current if isinstance(current, Folded) else fold
+        fold = current if isinstance(current, Folded) else _fold(log)
+        if _fold_wins(fold, fold.cost(log, times, gains), draft, best, len(times)):
+            return fold
     priors = draft.laws.priors
     if priors.noise and draft is not current:  # halfway, as a young chart hides some of each
         noise, slip = (priors.noise + 1.15 * cost.noise) / 2, (priors.slip + cost.slip) / 2
@@ -62,6 +64,10 @@ def is_sound(draft: Charted, log: Log) -> bool:
     return bool(upsets <= chart.size / RARELY)
 
 
+def is_flawless(draft: Charted) -> bool:
+    return not (draft.chart.totals["upsets"][0] or (draft.path["marks"] & UPSET).any())
+
+
 def _contenders(log: Log, current: Draft, drafts: list[Charted], proven: bool) -> list[Charted]:
     if not isinstance(current, Charted):
         return drafts
@@ -75,6 +81,8 @@ def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
     """Whether a draft needs none of the current one's excuses, or is it again under new laws."""
     old, new = current.laws.priors, draft.laws.priors
     if is_sound(draft, log) and (old.bump or old.noise):
+        return draft.laws.complete
+    if old.bump and not (new.bump or new.noise) and is_flawless(draft) and not is_flawless(current):
         return draft.laws.complete
     changed = current.overturned or draft.laws.geometry != current.laws.geometry
     bloated = draft.chart.size > 1.5 * current.chart.size + 2 * MATURE
@@ -98,12 +106,15 @@ def _earns_its_place(cost: Cost, without_model: float, excuses: int, reigning: b
     return flawless and cost.foreseen > 1 and not excuses
 
 
-def _fold_wins(fold: Folded, cost: Cost, to_beat: float, lawful: bool) -> bool:
+def _fold_wins(fold: Folded, cost: Cost, chart: Charted, to_beat: float, steps: int) -> bool:
     if cost.explained <= EXPLAINED:
         return False
+    size, spare = fold.chart.size, chart.chart.size - fold.chart.size
+    if spare > size and steps > RETREAD * size and cost.nats < to_beat + SPARE * spare:
+        return True  # the chart has unrolled a loop, which costs it next to nothing
     settled = fold.chart.links["wanted"].mean() < 1 - EXPLAINED
     clearly = settled and FOLD_HANDICAP * cost.nats + MARGIN < to_beat
-    return bool(clearly or (not lawful and cost.nats < to_beat))
+    return bool(clearly or (not chart.laws.complete and cost.nats < to_beat))
 
 
 def _fold(log: Log) -> Folded:

@@ -33,7 +33,7 @@ def troubled(chart: Chart, priors: Priors) -> np.ndarray:
 
 @kernel
 def exceptions(chart: Chart, priors: Priors) -> np.ndarray:
-    """(states, actions) whether each transition breaks a law, or has two outcomes."""
+    """(states, actions) whether each transition has two outcomes or, under noise, breaks a law."""
     found = np.zeros((chart.totals[0].size, chart.links.shape[1]), np.bool_)
     for state in range(len(found)):
         symbol = chart.cells[state].symbol
@@ -43,11 +43,12 @@ def exceptions(chart: Chart, priors: Priors) -> np.ndarray:
                 continue
             blocked = priors.rules[symbol, action].blocked
             lawful = blocked if link.target == state else 1.0 - blocked
-            broken = is_chance(link) or (lawful < UNLAWFUL and link.tries >= LAWLESS_TRIES)
+            broken = lawful < UNLAWFUL and link.tries >= LAWLESS_TRIES
             if link.target != state and undoer != NO_ACTION and lawful >= UNLAWFUL:
                 back = tried_target(chart, priors, link.target, undoer)
                 broken |= back != NO_STATE and back != state
-            found[state, action] = broken
+            forked = is_chance(link) or link.other_tries > OVERRULE
+            found[state, action] = forked or (broken and priors.noise > 0.0)
     return found
 
 

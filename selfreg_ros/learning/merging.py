@@ -11,6 +11,7 @@ from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 ENDLESS = 300  # a likeness that goes this many steps deep is a loop, however plain it is
+RECURRING, PATTERN = 48, 6.0  # a lesser depth that does, for a pattern worth so many nats
 COMPARED = 700  # pairs of states around two candidates
 ACROSS_FRAMES = 14.0  # nats, beyond the number of candidates, that make two places one
 WITHIN_FRAME = 18.0  # the same where the laws say that they are two
@@ -102,7 +103,8 @@ def _likeness(
         head += 1
         if head == depth_end:
             depth, depth_end = depth + 1, tail
-    return evidence + 4 * WITHIN_FRAME * (depth >= ENDLESS), flawless
+    looped = depth >= ENDLESS or (flawless and depth >= RECURRING and evidence >= PATTERN)
+    return evidence + 4 * WITHIN_FRAME * looped, flawless
 
 
 @inline

@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.config import AgentConfig
 from selfreg_ros.learning.charted import Charted
-from selfreg_ros.learning.choosing import MATURE, VARIED, YOUTH, choose, is_sound
+from selfreg_ros.learning.choosing import MATURE, VARIED, YOUTH, choose, is_flawless, is_sound
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.folded import WINDOW, Folded
 from selfreg_ros.learning.geometry import Evidence, Geometry
@@ -27,6 +27,7 @@ ACCIDENTS = 0.015  # share of the steps; rarer contradictions more likely come f
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
 LOUD = 0.04  # noise at which a mature chart is no longer rebuilt
 UNTIDY = 0.05  # upsets for each state at which it is rebuilt all the same
+DULL = 0.5  # nats for each symbol, given the one before
 BUMP_FAULTS = 16  # surprises after which unseen walls are left to the fold
 
 
@@ -97,6 +98,8 @@ class Rethinker:
         self.last_try, self.troubled, self.drafts, self.ready = log.length, False, [], []
         seamless = not (priors.noise or priors.bump or current.chart.totals["seams"][0])
         if calm and complete and seamless and log.n_symbols >= VARIED:
+            # Its laws stand, but so dull a log may be one loop, which a fold would show.
+            self.busy = log.latest(JUDGED).surprisals().mean() < DULL
             return
         tidy = current.chart.totals["upsets"][0] < UNTIDY * current.chart.size
         if priors.noise > LOUD and complete and current.chart.size > MATURE and tidy:
@@ -141,7 +144,8 @@ class Rethinker:
         if self.flawless and plain and unsound and upsets > self.forgiven:
             self.suspect, self.forgiven = draft.laws.geometry, upsets
         # Bumps would also excuse the mistakes of a chart that is merely warped.
-        if hopeless or (priors.bump and upsets and self.ready and log.n_symbols >= VARIED):
+        needless = self.ready and (log.n_symbols >= VARIED or is_flawless(self.ready[0]))
+        if hopeless or (priors.bump and needless and not is_flawless(draft)):
             return None
         if self.config.repair:
             draft.merge_all(log)

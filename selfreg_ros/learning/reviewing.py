@@ -69,7 +69,7 @@ class Reviewer:
         expendable = draft.laws.complete and not (proven or named)
         if chart.totals["seams"][0] and (number := draft.merge_doubles(log)) is not None:
             return number
-        if priors.noise and draft.laws.complete and not proven:
+        if draft.laws.complete and not proven and (priors.noise or chart.totals["upsets"][0]):
             self._doubt_exceptions(draft, model)
         # Where walls cannot be seen, one mistake shifts all that comes after it.
         faults = self.repairs + (chart.totals["upsets"][0] if priors.bump else 0)
@@ -84,7 +84,7 @@ class Reviewer:
         return None
 
     def _doubt_exceptions(self, draft: Charted, model: Model) -> None:
-        """Under noise, an exception is believed once it has been learned several times over."""
+        """An exception is believed once it has been learned several times over."""
         cells, found = draft.chart.cells, exceptions(draft.chart, draft.laws.priors)
         if found.any():
             found[: model.outlook.size] &= model.reachable()[: len(found), None]

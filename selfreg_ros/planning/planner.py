@@ -170,10 +170,15 @@ class Planner:
             self.route = []  # it does not lead to the goal
         if not self.route:
             target, *_, lookalike = model.edges[row, action].item()
-            if lookalike != NO_STATE:
+            if lookalike != NO_STATE and not (target == row and self._more_stays(row, action)):
                 word = separating_word(model.symbols, model.targets, target, lookalike)
                 self.word = word[::-1].tolist()
         return action
+
+    def _more_stays(self, row: int, action: int) -> bool:
+        """One word can follow up every action that seems to do nothing here."""
+        edges = np.delete(self.model.edges[row], action)
+        return bool(((edges["target"] == row) & (edges["lookalike"] != NO_STATE)).any())
 
     def _patrol(self) -> Route:
         """To the least tried transition, so that every one is watched in turn."""
