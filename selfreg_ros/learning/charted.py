@@ -147,12 +147,11 @@ class Charted(Draft):
 
     def merge_all(self, log: Log) -> None:
         """With the whole log charted, it can veto what would have looked like one place."""
-        merging = True
-        while merging:
+        for _ in range(MOST_MERGES):
             state, twin = _any_twins(self.chart, self.laws.priors)
-            merging = twin != NO_STATE
-            if merging:
-                self.merge(log, state, twin)
+            if twin == NO_STATE:
+                break
+            self.merge(log, state, twin)
 
     def relearn_trouble(self, log: Log) -> np.ndarray | None:
         """Forget the places that keep going wrong. Returns each old state's new number, if any."""

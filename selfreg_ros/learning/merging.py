@@ -13,6 +13,7 @@ from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 ENDLESS = 300  # a likeness that goes this many steps deep is a loop, however plain it is
 RECURRING, PATTERN = 48, 6.0  # a lesser depth that does, for a pattern worth so many nats
 COMPARED = 700  # pairs of states around two candidates
+WORK = 3 * COMPARED  # pairs that match, after which further candidates would only say the same
 ACROSS_FRAMES = 14.0  # nats, beyond the number of candidates, that make two places one
 WITHIN_FRAME = 18.0  # the same where the laws say that they are two
 MISMATCH = 16.0  # nats against, for a symbol that differs
@@ -25,12 +26,17 @@ def find_twin(chart: Chart, priors: Priors, state: int) -> int:
     size, cell = chart.totals[0].size, chart.cells[state]
     best, margin = NO_STATE, np.log(size)
     pairs, met = np.empty((COMPARED, 2), np.int64), np.full((2, 4 * COMPARED), -1, np.int64)
-    for other in range(size if cell.symbol >= 0 else 0):
-        if other != state and chart.cells[other].symbol == cell.symbol:
+    work = 0
+    for turn in range(2, 2 * size if cell.symbol >= 0 else 0):
+        other = state + (turn // 2 if turn & 1 else -(turn // 2))  # the shortest loop first
+        if 0 <= other < size and chart.cells[other].symbol == cell.symbol:
             needed = WITHIN_FRAME if chart.cells[other].frame == cell.frame else ACROSS_FRAMES
-            evidence = _likeness(chart, priors, state, other, pairs, met, other)[0] - needed
-            if evidence > margin:
-                best, margin = other, evidence
+            evidence, flawless, compared = _likeness(chart, priors, state, other, pairs, met, other)
+            if evidence - needed > margin:
+                best, margin = other, evidence - needed
+            work += compared * flawless
+            if work > WORK:
+                break
     return best
 
 
@@ -75,8 +81,8 @@ def _likeness(
     pairs: np.ndarray,
     met: np.ndarray,
     stamp: int,
-) -> tuple[float, bool]:
-    """Nats for the two being one place, and whether nothing at all speaks against it."""
+) -> tuple[float, bool, int]:
+    """Nats for the two being one place, whether nothing speaks against it, and pairs compared."""
     flawless = True
     pairs[0, 0], pairs[0, 1] = state, other
     _first_time(met, mixed(state, -1), stamp)
@@ -104,7 +110,7 @@ def _likeness(
         if head == depth_end:
             depth, depth_end = depth + 1, tail
     looped = depth >= ENDLESS or (flawless and depth >= RECURRING and evidence >= PATTERN)
-    return evidence + 4 * WITHIN_FRAME * looped, flawless
+    return evidence + 4 * WITHIN_FRAME * looped, flawless, head
 
 
 @inline

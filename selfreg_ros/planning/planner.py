@@ -20,7 +20,7 @@ from selfreg_ros.planning.search import Route, Search
 
 Strategy = Callable[[Model, np.random.Generator], int]
 
-ARRIVED = 0.99  # belief in the goal state at which it counts as reached
+ARRIVED = 0.996  # belief in the goal state at which it counts as reached
 PATIENCE = 24  # steps of identification after which random actions break any cycle
 
 
