@@ -31,10 +31,16 @@ class Agent:
         *,
         when_known: Strategy | None = None,
         when_unknown: Strategy | None = None,
+        laws_from: Agent | None = None,
     ) -> None:
-        """The two strategies, if given, replace exploration and identification."""
+        """The two strategies, if given, replace exploration and identification.
+
+        `laws_from` is an agent that has learned another world with the same actions and symbols.
+        """
         self._wire(Learner(operator.index(n_actions), seed, config), seed)
         self.planner.plug_in(when_known, when_unknown)
+        if laws_from:
+            self.learner.inherit_laws(laws_from.learner)
 
     @classmethod
     def around(cls, learner: Learner, seed: int = 0) -> Agent:

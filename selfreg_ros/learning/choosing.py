@@ -82,7 +82,7 @@ def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
     old, new = current.laws.priors, draft.laws.priors
     if is_sound(draft, log) and (old.bump or old.noise):
         return draft.laws.complete
-    if old.bump and not (new.bump or new.noise) and is_flawless(draft) and not is_flawless(current):
+    if old.bump and not (new.bump or new.noise) and is_flawless(draft):
         return draft.laws.complete
     changed = current.overturned or draft.laws.geometry != current.laws.geometry
     bloated = draft.chart.size > 1.5 * current.chart.size + 2 * MATURE

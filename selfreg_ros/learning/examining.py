@@ -17,6 +17,7 @@ CHARTED_TESTS = 2  # random steps for each step of test depth, where laws hold
 LEAST_TESTS = 12  # the same where none do
 STRANDED = 0.97  # share of the states within reach, below which the way back is sought harder
 TESTS_PER_TRANSITION = 5
+SLIPPERY = 0.01  # slip from which the length of a run of look-alikes is in doubt
 
 
 class Examiner:
@@ -66,7 +67,7 @@ class Examiner:
                 priors.charted or self.tested > (TESTS_PER_TRANSITION - 1) * transitions
             ):
                 trials.plan(draft, model, self.test_depth)
-                self.planned = not priors.slip or trials.plan_crossings(log, draft, model)
+                self.planned = priors.slip < SLIPPERY or trials.plan_crossings(log, draft, model)
         elif not self.audited:
             if self.idle >= len(draft.path) and committed:
                 self._audit(log, draft, model)

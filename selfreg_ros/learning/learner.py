@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from selfreg_ros.model.rows import SETTLED
 
 MOST_ACTIONS = 1000
 LONGEST_NAME = 200
+ON_TRUST = 150  # steps for which inherited laws stand, until the log is long enough to judge them
 
 
 class Learner:
@@ -44,6 +46,18 @@ class Learner:
         self.examiner = Examiner(self.config.test_depth)
         self.publisher = Publisher()
         self.notes: dict[str, Any] = {}
+
+    def inherit_laws(self, other: Learner) -> None:
+        """Before the first step: start from the laws of another world, but not from its places."""
+        if other.model.n_actions != self.model.n_actions:
+            raise InputError(
+                f"the laws are for {other.model.n_actions} actions, not {self.model.n_actions}"
+            )
+        laws = other.draft.laws
+        if laws.geometry and self.config.use_laws:
+            self.log.inherit(other.log)
+            self.draft = Charted(copy.deepcopy(laws), self.log, self.config)
+            self.rethinker.last_try = ON_TRUST
 
     def configure(self, config: AgentConfig) -> None:
         """Go on with other settings."""

@@ -89,6 +89,11 @@ class Log:
         _record(self.actions, self.symbols, self.tallies, time, action if time else -1, number)
         self.length += 1
 
+    def inherit(self, other: Log) -> None:
+        """Start with another log's symbols, and its counts of what each action does at them."""
+        self.alphabet, self.tallies = other.alphabet.copy(), other.tallies.copy()
+        self.numbers = dict(other.numbers)
+
     def note_surprise(self) -> None:
         self.routine[max(0, self.length - CONTEXT) : self.length] = False
 

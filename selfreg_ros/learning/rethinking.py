@@ -143,9 +143,7 @@ class Rethinker:
         unsound = hopeless or not is_sound(draft, log)
         if self.flawless and plain and unsound and upsets > self.forgiven:
             self.suspect, self.forgiven = draft.laws.geometry, upsets
-        # Bumps would also excuse the mistakes of a chart that is merely warped.
-        needless = self.ready and (log.n_symbols >= VARIED or is_flawless(self.ready[0]))
-        if hopeless or (priors.bump and needless and not is_flawless(draft)):
+        if hopeless or (priors.bump and self.ready and self._needs_no_bumps(draft, log)):
             return None
         if self.config.repair:
             draft.merge_all(log)
@@ -154,6 +152,12 @@ class Rethinker:
             self.drafts = []  # nothing is left for noise or bumps to explain
             self.acquitted, self.forgiven = True, upsets
         return None
+
+    def _needs_no_bumps(self, draft: Charted, log: Log) -> bool:
+        """They would also excuse a chart that is merely warped, or cut a long corridor short."""
+        plain = self.ready[0]
+        warped = log.n_symbols >= VARIED and not is_flawless(draft)
+        return warped or (plain.laws.complete and is_flawless(plain))
 
     def _finish(self, log: Log, current: Draft) -> Draft | None:
         drafts, self.ready, self.busy = self.ready, [], False

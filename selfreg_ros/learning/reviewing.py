@@ -79,7 +79,7 @@ class Reviewer:
                 return draft.begin_afresh(log)
             self.repairs += bool(troubled(chart, priors).any())
             return draft.relearn_trouble(log)
-        if expendable and model.known and not model.open_ends[:SETTLED].any():
+        if not (proven or named) and model.known and not model.open_ends[:SETTLED].any():
             return _drop_leftovers(log, draft, model)
         return None
 
