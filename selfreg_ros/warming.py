@@ -10,7 +10,7 @@ from selfreg_ros.estimation.estimator import Estimator
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.flaws import exceptions, time_runs
 from selfreg_ros.learning.geometry import Geometry
-from selfreg_ros.learning.laws import Laws
+from selfreg_ros.learning.laws import Laws, unproven_walls
 from selfreg_ros.learning.learner import Learner
 from selfreg_ros.model.baum_welch import expected_counts
 from selfreg_ros.model.hmm import NO_ACTION
@@ -43,6 +43,7 @@ def warm_up() -> None:
     draft.refit(log)
     draft.merge(log, 0, 0)
     draft.merge_all(log)
+    unproven_walls(draft.laws.priors)
     exceptions(draft.chart, draft.laws.priors)
     time_runs(log.symbols[:0], model.targets[:0, :, 0].copy(), log.steps, draft.trail.states, 0.1)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max

@@ -12,7 +12,7 @@ from selfreg_ros.learning.commit import SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.flaws import surroundings, troubled
 from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
-from selfreg_ros.learning.log import CHANGED, SAME, Log
+from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.merging import find_double, find_twin, zip_together
 from selfreg_ros.learning.questions import consult
 from selfreg_ros.learning.rivals import (
@@ -23,6 +23,7 @@ from selfreg_ros.learning.rivals import (
     rewind,
     room_for_offers,
 )
+from selfreg_ros.learning.witnesses import count_witnesses
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.messages import NOTHING, Belief, Estimate
 from selfreg_ros.model.model import Model
@@ -103,9 +104,11 @@ class Charted(Draft):
     def refit(self, log: Log) -> None:
         """Judge the laws again. Under noise the chart's cleaned symbols have a say in that."""
         if self.laws.priors.noise:
-            firm = _firm_tallies(self.chart, self.laws.priors)
-            if firm.sum() > 0.8 * self.laws.priors.firm.sum():
-                self.laws.priors = self.laws.priors._replace(firm=firm)
+            priors, states = self.laws.priors, self.trail.states[: self.cursor - len(self.path) + 1]
+            firm = count_witnesses(self.chart, priors, log.steps, states)
+            new, old = ((each["alike"] + each["unlike"]).sum() for each in (firm, priors.firm))
+            if new > 0.8 * old:
+                self.laws.priors = priors._replace(firm=firm)
         self.overturned |= bool(self.laws.refit(log) & OVERTURNED)
 
     def settle(self, log: Log, steps: int | None = None) -> None:
@@ -183,24 +186,6 @@ class Charted(Draft):
         self.path["state"] = number[self.path["state"]]
         self.reanchor(log)
         return number
-
-
-@kernel
-def _firm_tallies(chart: Chart, priors: Priors) -> np.ndarray:
-    """Like the log's tallies, but of transitions between well-seen states, each counted once."""
-    firm = np.zeros((priors.n_symbols, chart.links.shape[1], 2), np.int64)
-    for state in range(chart.totals[0].size):
-        cell = chart.cells[state]
-        for action in range(chart.links.shape[1] if cell.votes > 1 and cell.symbol >= 0 else 0):
-            link = chart.links[state, action]
-            target = link.back if link.target == NO_STATE else link.target
-            if target != NO_STATE and chart.cells[target].votes > 1:
-                firm[
-                    cell.symbol,
-                    action,
-                    SAME if chart.cells[target].symbol == cell.symbol else CHANGED,
-                ] += 1
-    return firm
 
 
 @kernel

@@ -67,7 +67,8 @@ class Examiner:
                 priors.charted or self.tested > (TESTS_PER_TRANSITION - 1) * transitions
             ):
                 trials.plan(draft, model, self.test_depth)
-                self.planned = priors.slip < SLIPPERY or trials.plan_crossings(log, draft, model)
+                self.planned = not len(priors.firm) or trials.plan_wall_tests(draft, model)
+                self.planned &= priors.slip < SLIPPERY or trials.plan_crossings(log, draft, model)
         elif not self.audited:
             if self.idle >= len(draft.path) and committed:
                 self._audit(log, draft, model)

@@ -5,7 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.jit import kernel, widen
-from selfreg_ros.learning.chart import LAWLESS_TRIES, UNLAWFUL, Chart, is_chance, tried_target
+from selfreg_ros.learning.chart import (
+    LAWLESS_TRIES,
+    RANDOM,
+    UNLAWFUL,
+    Chart,
+    is_chance,
+    tried_target,
+)
 from selfreg_ros.learning.commit import OVERRULE
 from selfreg_ros.learning.laws import Priors
 from selfreg_ros.learning.log import Steps
@@ -37,6 +44,7 @@ def exceptions(chart: Chart, priors: Priors) -> np.ndarray:
     found = np.zeros((chart.totals[0].size, chart.links.shape[1]), np.bool_)
     for state in range(len(found)):
         symbol = chart.cells[state].symbol
+        found[state, 0] = symbol == RANDOM and priors.noise > 0.0
         for action in range(found.shape[1] if symbol >= 0 else 0):
             link, undoer = chart.links[state, action], priors.actions[action].undoer
             if link.target == NO_STATE:
@@ -72,14 +80,13 @@ def surroundings(chart: Chart, centres: np.ndarray) -> np.ndarray:
 @kernel
 def time_runs(
     symbols: np.ndarray, successors: np.ndarray, steps: Steps, states: np.ndarray, slip: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray]:
     """A run of look-alikes that is charted too short is always left late; one too long, early.
 
-    Returns, for each transition into a run: the steps across it (0 for no run), the crossings in
-    the log, and the nats for a wrong length.
+    Returns, for each transition into a run: the steps across it (0 for no run), and the nats that
+    the log's crossings give for a wrong length.
     """
-    lengths, crossings = np.zeros(successors.shape, np.int64), np.zeros(successors.shape, np.int64)
-    exits = np.empty_like(successors)
+    lengths, exits = np.zeros(successors.shape, np.int64), np.empty_like(successors)
     short, long = np.zeros(successors.shape), np.full(successors.shape, TOO_LONG)
     longest = min(np.log(PUNCTUAL) / np.log1p(-slip), 32.0)
     for state in range(len(symbols)):
@@ -103,7 +110,6 @@ def time_runs(
             early = steps.symbols[end - 1] == symbols[there]
             on_time = not early and states[end] == there and steps.symbols[end] == symbols[there]
             seen, missed = np.log(FLUKE / punctual), np.log((1.0 - FLUKE) / (1.0 - punctual))
-            crossings[state, action] += 1
             short[state, action] += seen if on_time else missed
             long[state, action] -= seen if early else missed
-    return lengths, crossings, np.maximum(short, long)
+    return lengths, np.maximum(short, long)

@@ -37,6 +37,16 @@ RULE = np.dtype(
         ("sure", np.int64),  # the law needs no further test
     ]
 )
+WITNESS = np.dtype(
+    [
+        ("alike", np.int64),  # transitions between well-seen states that show one symbol
+        ("unlike", np.int64),
+        ("stayed", np.int64),  # steps from a state that was seen rightly, to the same symbol
+        ("changed", np.int64),
+        ("returned", np.int64),  # of the former, those whose undoer then kept the symbol too
+        ("left", np.int64),
+    ]
+)
 MOTION = np.dtype([("shift", np.int64), ("phase", np.int64)])
 ACTION = np.dtype(
     [("undoer", np.int64), ("turns", np.int64), ("idleness", np.float64), ("moves", np.float64)]
@@ -66,7 +76,7 @@ class Priors(NamedTuple):
     rules: np.ndarray  # (symbols, actions) RULE
     motions: np.ndarray  # (phases, actions) MOTION; a pose is a hash that adds up as moves do
     actions: np.ndarray  # (actions,) ACTION
-    firm: np.ndarray  # (symbols, actions, 2) under noise, the tallies of well-seen transitions
+    firm: np.ndarray  # (symbols, actions) WITNESS; under noise, what a chart adds to the tallies
     charted: bool
     n_symbols: int
     noise: float
@@ -93,7 +103,7 @@ class Laws:
             actions["undoer"], actions["turns"] = geometry.undoers, geometry.turns
             motions = _motions(geometry)
         rules = np.zeros((0, n_actions), RULE)
-        firm = np.zeros((0, n_actions, 2), np.int64) if firm is None else firm
+        firm = np.zeros((0, n_actions), WITNESS) if firm is None else firm
         self.priors = Priors(
             rules, motions, actions, firm, bool(geometry), 0, noise, slip, bump, 0.3
         )
@@ -164,7 +174,9 @@ def is_proven(tallies: np.ndarray, action: int, undoer: int) -> bool:
 
 
 @inline
-def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float, bool]:
+def _clean_odds(
+    priors: Priors, tallies: np.ndarray, symbol: int, action: int
+) -> tuple[float, bool]:
     """Log odds that an action does nothing at one symbol, and whether they need no more tests."""
     about, same = priors.actions[action], tallies[action, SAME]
     proven = is_proven(tallies, action, about.undoer) and priors.bump == 0.0
@@ -175,6 +187,10 @@ def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float
     rare = same >= MANY or (came < WARP_SHARE * arrivals + 1 and same > 1)
     warped = proven or tallies[action, LONGEST] >= ENDLESS or (priors.sameness < PLAIN and rare)
     against = tallies[action, CHANGED] + (0 if warped else came)
+    # So does an undoer that is no wall, and has led from one look-alike to another.
+    if about.undoer >= 0 and not proven and tallies[about.undoer, CHANGED] > 0:
+        walled = priors.bump > 0.0 or priors.rules[symbol, about.undoer].blocked > 0.5
+        against += not walled and tallies[about.undoer, SAME] > 1
     if against == 0:
         odds = about.idleness - same * np.log(priors.sameness) + 2 * SURE * proven
         if came and not proven:  # only a warp could have led here through a wall
@@ -192,6 +208,59 @@ def _clean_odds(priors: Priors, tallies: np.ndarray, action: int) -> tuple[float
     return odds - _log_beta_binomial(same, against, priors.sameness, 2.0), True
 
 
+@inline
+def _wall_odds(priors: Priors, same: int, changed: int, steady: float) -> float:
+    """Nats for a wall, at which the symbol stays as often as `steady`, against a real move."""
+    wall = _log_beta_binomial(same, changed, steady, 25.0)
+    return wall - _log_beta_binomial(same, changed, priors.sameness, 6.0)
+
+
+@inline
+def _noisy_odds(
+    priors: Priors, tallies: np.ndarray, symbol: int, action: int
+) -> tuple[float, bool]:
+    """As `_clean_odds`. A rare symbol is often noise, so the raw tallies have a limited say."""
+    same, changed = tallies[action, SAME], tallies[action, CHANGED]
+    odds = priors.actions[action].idleness
+    raw = _wall_odds(priors, same, changed, (1.0 - priors.noise) ** 2)
+    if symbol < len(priors.firm):
+        witness = priors.firm[symbol, action]
+        odds += witness.alike * np.log1p(-MISREAD) + witness.unlike * np.log(MISREAD)
+        odds -= _log_beta_binomial(witness.alike, witness.unlike, priors.sameness, 6.0)
+        # The chart follows the law, so only the steps themselves can overturn it.
+        against = min(0.0, _wall_odds(priors, witness.stayed, witness.changed, 1.0 - priors.noise))
+        against += min(0.0, _undoer_odds(priors, symbol, action))
+        if against < -SURE:
+            return min(odds + raw, against), True
+    sure = abs(odds + raw) >= NOISY_SURE or same + changed >= MOST_TESTS
+    return odds + min(max(raw, -SURE), SURE), sure
+
+
+@inline
+def _undoer_odds(priors: Priors, symbol: int, action: int) -> float:
+    """Nats for a wall: the undoer then leads away, but leads back after a step to a look-alike."""
+    undoer = priors.actions[action].undoer
+    if undoer == NO_ACTION or priors.rules[symbol, undoer].blocked > 0.5:
+        return np.inf
+    witness, stays = priors.firm[symbol, action], priors.slip + MISREAD
+    returns = max(2 * stays, (1.0 - priors.slip) * (1.0 - priors.noise))
+    odds = witness.returned * np.log(stays / returns)
+    return odds + witness.left * np.log((1.0 - stays) / max(MISREAD, 1.0 - returns))
+
+
+@kernel
+def unproven_walls(priors: Priors) -> np.ndarray:
+    """(symbols, actions) the walls that may yet be steps to a look-alike."""
+    found = np.zeros(priors.firm.shape, np.bool_)
+    for symbol in range(len(found)):
+        for action in range(found.shape[1]):
+            witness = priors.firm[symbol, action]
+            if priors.rules[symbol, action].blocked > 0.5 and witness.alike > 0:
+                few = witness.returned + witness.left < MOST_TESTS
+                found[symbol, action] = few and _undoer_odds(priors, symbol, action) < NOISY_SURE
+    return found
+
+
 @kernel
 def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
     found = 0
@@ -200,24 +269,15 @@ def _judge(priors: Priors, tallies: np.ndarray, symbols: np.ndarray) -> int:
             rule, about = priors.rules[symbol, action], priors.actions[action]
             same, changed = tallies[symbol, action, SAME], tallies[symbol, action, CHANGED]
             if priors.noise == 0.0:
-                odds, sure = _clean_odds(priors, tallies[symbol], action)
+                odds, sure = _clean_odds(priors, tallies[symbol], symbol, action)
                 firm = priors.bump == 0.0 or about.moves == 0
                 blocked = priors.bump if odds <= 0.0 else 1.0 if firm else LIKELY
             else:
-                raw = _log_beta_binomial(same, changed, (1.0 - priors.noise) ** 2, 25.0)
-                raw -= _log_beta_binomial(same, changed, priors.sameness, 6.0)
-                odds, tries = about.idleness, same + changed
+                odds, sure = _noisy_odds(priors, tallies[symbol], symbol, action)
+                same, changed = 0, 0
                 if symbol < len(priors.firm):
-                    same, changed = (
-                        priors.firm[symbol, action, SAME],
-                        priors.firm[symbol, action, CHANGED],
-                    )
-                    odds += same * np.log1p(-MISREAD) + changed * np.log(MISREAD)
-                    odds -= _log_beta_binomial(same, changed, priors.sameness, 6.0)
-                else:
-                    same, changed = 0, 0
-                sure = abs(odds + raw) >= NOISY_SURE or tries >= MOST_TESTS
-                odds += min(max(raw, -SURE), SURE)
+                    witness = priors.firm[symbol, action]
+                    same, changed = witness.alike, witness.unlike
                 blocked = 1.0 / (1.0 + np.exp(-min(max(odds, -7.0), 7.0)))
                 blocked = max(blocked, priors.bump)
             sure |= same + changed >= MOST_TESTS

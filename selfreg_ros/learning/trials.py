@@ -9,6 +9,7 @@ from selfreg_ros.learning.charted import HINDSIGHT
 from selfreg_ros.learning.commit import JUMPED, RESYMBOLED, SECOND
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.flaws import SUSPECT, TROUBLED, time_runs
+from selfreg_ros.learning.laws import unproven_walls
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
@@ -16,25 +17,23 @@ from selfreg_ros.model.model import Model
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
 TIMED = -3.0  # nats for a wrong length at which a run of look-alikes needs no more crossings
-MOST_CROSSINGS = 60
+MOST_REPEATS = 60  # of one crossing, or of one wall test
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
 
 # A trial's subject: its kind, then a symbol, state id or time, then an action or a count.
-RUN, BUMP, REPLAY, CROSSING = range(4)
+RUN, BUMP, REPLAY, CROSSING, WALL = range(5)
 Subject = tuple[int, int, int]
 
 
 class Trials:
     def __init__(self) -> None:
         self.due: dict[int, list[tuple[Subject, list[int]]]] = {}  # by state
-        self.passed: set[Subject] = set()
+        self.passed: dict[Subject, int] = {}  # how often
         self.subject: Subject = (RUN, 0, 0)
         self.word: list[int] = []  # what is left of the present trial, the next action last
         self.began = 0
         self.surprise = -1  # the time of one that may still need a replay
-        self.replays: dict[
-            tuple[int, ...], int
-        ] = {}  # by the symbol and action before the surprise
+        self.replays: dict[tuple[int, int], int] = {}  # by the symbol and action that surprised
 
     @property
     def busy(self) -> bool:
@@ -76,8 +75,8 @@ class Trials:
             return True
         # An episode's end cuts every trial short, and would do so again.
         kept = action in (self.word.pop(), NO_ACTION) and not surprised
-        if kept and (action == NO_ACTION or not self.word) and self.subject[0] != CROSSING:
-            self.passed.add(self.subject)
+        if kept and (action == NO_ACTION or not self.word):
+            self.passed[self.subject] = self.passed.get(self.subject, 0) + 1
         self.word = self.word if kept and action != NO_ACTION else []
         return kept
 
@@ -112,22 +111,39 @@ class Trials:
                 word = [action, int(undoers[action])]
                 self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
 
+    def plan_wall_tests(self, draft: Draft, model: Model) -> bool:
+        """Under noise, follow each kind of wall by its undoer. True once all are proven."""
+        priors, size = draft.laws.priors, draft.chart.size
+        symbols = np.where(model.reachable(), draft.chart.cells["symbol"][:size], -1)
+        proven = True
+        for symbol, action in np.argwhere(unproven_walls(priors)).tolist():
+            rows = np.flatnonzero(symbols == symbol)
+            if len(rows):
+                row = int(rows[np.abs(rows - model.row).argmin()])
+                word = [action, int(priors.actions["undoer"][action])]
+                proven &= not self._schedule(draft, row, (WALL, symbol, action), word, MOST_REPEATS)
+        return proven
+
     def plan_crossings(self, log: Log, draft: Draft, model: Model) -> bool:
         """Under slip, cross each run of look-alikes until its length is sure. True once all are."""
         size, cells = draft.chart.size, draft.chart.cells
         successors, states = model.targets[:size, :, 0].copy(), draft.full_trail(log.length).states
-        lengths, crossings, nats = time_runs(
+        lengths, nats = time_runs(
             cells["symbol"][:size].copy(), successors, log.steps, states, draft.laws.priors.slip
         )
         unsure = (lengths > 0) & (nats > TIMED) & model.reachable()[:, None]
-        unsure &= (crossings < MOST_CROSSINGS) | (nats > SUSPECT)
+        timed = True
         for row, action in np.argwhere(unsure).tolist():
             if nats[row, action] > SUSPECT:
                 cells["trouble"][successors[row, action]] = TROUBLED
+                timed = False
             else:
-                word = [action] * int(lengths[row, action])
-                self._schedule(draft, row, (CROSSING, row, action), word)
-        return not unsure.any()
+                subject, word = (
+                    (CROSSING, model.id_of(row), action),
+                    [action] * lengths[row, action],
+                )
+                timed &= not self._schedule(draft, row, subject, word, MOST_REPEATS)
+        return timed
 
     def _plan_replay(self, log: Log, draft: Draft, settled: bool) -> None:
         """A kidnapping does not happen again; a wrong transition on the way to it does."""
@@ -146,13 +162,17 @@ class Trials:
         if NO_ACTION not in word and 0 <= row < draft.chart.size and count <= MOST_REPLAYS:
             self._schedule(draft, row, (REPLAY, end, 0 if settled and count < 3 else count), word)
 
-    def _schedule(self, draft: Draft, row: int, subject: Subject, word: list[int]) -> None:
-        if subject not in self.passed:
-            self.due.setdefault(row, []).append((subject, word))
-            draft.chart.links["wanted"][row, word[0]] = max(
-                1, draft.chart.links["wanted"][row, word[0]]
-            )
-            draft.stale.append(row)
+    def _schedule(
+        self, draft: Draft, row: int, subject: Subject, word: list[int], times: int = 1
+    ) -> bool:
+        """Unless the trial has been passed so many `times`. Returns whether it is now due."""
+        if self.passed.get(subject, 0) >= times:
+            return False
+        self.due.setdefault(row, []).append((subject, word))
+        wanted = draft.chart.links["wanted"]
+        wanted[row, word[0]] = max(1, wanted[row, word[0]])
+        draft.stale.append(row)
+        return True
 
 
 @kernel
