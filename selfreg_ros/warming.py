@@ -43,6 +43,7 @@ def warm_up() -> None:
     draft.refit(log)
     draft.merge(log, 0, 0)
     draft.merge_all(log)
+    draft.lengthen_run(log)
     unproven_walls(draft.laws.priors)
     exceptions(draft.chart, draft.laws.priors)
     time_runs(log.symbols[:0], model.targets[:0, :, 0].copy(), log.steps, draft.trail.states, 0.1)

@@ -10,7 +10,7 @@ from selfreg_ros.learning.anchoring import anchor, find_periods, spanning_forest
 from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
 from selfreg_ros.learning.commit import SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
-from selfreg_ros.learning.flaws import surroundings, troubled
+from selfreg_ros.learning.flaws import TROUBLED, stalling, surroundings, troubled
 from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
 from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.merging import find_double, find_twin, zip_together
@@ -23,6 +23,7 @@ from selfreg_ros.learning.rivals import (
     rewind,
     room_for_offers,
 )
+from selfreg_ros.learning.stretching import is_corridor, stretch
 from selfreg_ros.learning.witnesses import count_witnesses
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.messages import NOTHING, Belief, Estimate
@@ -163,6 +164,23 @@ class Charted(Draft):
         self.settle(log)
         return self.forget(log, surroundings(self.chart, troubled(self.chart, self.laws.priors)))
 
+    def lengthen_run(self, log: Log) -> np.ndarray | None:
+        """Add a state to a corridor that hides one. Any other such run is marked as troubled."""
+        places = np.argwhere(stalling(self.chart, self.laws.priors)).tolist()
+        if self.too_short:
+            places.append(self.too_short)
+        self.too_short = None
+        for state, action in places:
+            if is_corridor(self.chart, self.laws, state, action):
+                self.settle(log)
+                self.chart = self.chart.with_room(1)
+                stretch(self.chart, self.laws, state, action)
+                self.chart.totals["seams"] += 1
+                every = np.arange(self.chart.size, dtype=np.int32)
+                return self._renumber(log, every, every)[:-1]
+            self.chart.cells["trouble"][state] = TROUBLED
+        return None
+
     def begin_afresh(self, log: Log) -> np.ndarray:
         self.settle(log)
         self.born = log.length - 1
@@ -183,6 +201,7 @@ class Charted(Draft):
     def _renumber(self, log: Log, kept: np.ndarray, number: np.ndarray) -> np.ndarray:
         self.chart = self.chart.renumbered(kept, number).with_room(self.rivals.lag + 2)
         self.trail.states[:] = np.append(number, NO_STATE)[self.trail.states]
+        self.too_short = None
         self.path["state"] = number[self.path["state"]]
         self.reanchor(log)
         return number

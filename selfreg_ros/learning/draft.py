@@ -25,6 +25,7 @@ class Draft(ABC):
         self.laws, self.chart, self.trail = laws, chart, trail
         self.stale: list[int] = []  # states whose rows must be published again
         self.all_stale = True
+        self.too_short: tuple[int, int] | None = None  # a state in such a run, and the way along it
         self.born = 0  # the first step of the log that it accounts for
 
     @abstractmethod

@@ -34,7 +34,16 @@ def troubled(chart: Chart, priors: Priors) -> np.ndarray:
     for state in range(len(found) if priors.slip > 0.0 else 0):
         for link in chart.links[state]:
             found[state] |= link.streak >= OVERRULE and not is_chance(link)
-            found[state] |= link.target != state and suspicion(link, priors.slip) > SUSPECT
+    return found
+
+
+@kernel
+def stalling(chart: Chart, priors: Priors) -> np.ndarray:
+    """(states, actions) whether each move fails so often that it must hide a look-alike."""
+    found = np.zeros((chart.totals[0].size, chart.links.shape[1]), np.bool_)
+    for state in range(len(found) if priors.slip > 0.0 else 0):
+        for action, link in enumerate(chart.links[state]):
+            found[state, action] = link.target != state and suspicion(link, priors.slip) > SUSPECT
     return found
 
 
@@ -80,11 +89,11 @@ def surroundings(chart: Chart, centres: np.ndarray) -> np.ndarray:
 @kernel
 def time_runs(
     symbols: np.ndarray, successors: np.ndarray, steps: Steps, states: np.ndarray, slip: float
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A run of look-alikes that is charted too short is always left late; one too long, early.
 
     Returns, for each transition into a run: the steps across it (0 for no run), and the nats that
-    the log's crossings give for a wrong length.
+    the log's crossings give for its being too short and too long.
     """
     lengths, exits = np.zeros(successors.shape, np.int64), np.empty_like(successors)
     short, long = np.zeros(successors.shape), np.full(successors.shape, TOO_LONG)
@@ -112,4 +121,4 @@ def time_runs(
             seen, missed = np.log(FLUKE / punctual), np.log((1.0 - FLUKE) / (1.0 - punctual))
             short[state, action] += seen if on_time else missed
             long[state, action] -= seen if early else missed
-    return lengths, np.maximum(short, long)
+    return lengths, short, long

@@ -69,6 +69,8 @@ class Reviewer:
         expendable = draft.laws.complete and not (proven or named)
         if chart.totals["seams"][0] and (number := draft.merge_doubles(log)) is not None:
             return number
+        if priors.slip and (number := draft.lengthen_run(log)) is not None:
+            return number
         if draft.laws.complete and not proven and (priors.noise or chart.totals["upsets"][0]):
             self._doubt_exceptions(draft, model)
         # Where walls cannot be seen, one mistake shifts all that comes after it.
@@ -124,7 +126,7 @@ class Reviewer:
 
 
 def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None:
-    """States that the agent came to from here, though no way leads to them, were mistakes."""
+    """States out of reach were mistakes, unless an episode began there and could have led here."""
     size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
     few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
     if not (cut_off and size == draft.chart.size and (few or draft.laws.priors.noise)):
@@ -136,8 +138,10 @@ def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None
     times = np.arange(log.length)
     began = np.maximum.accumulate(times * (log.steps.actions == NO_ACTION))
     inside = np.maximum.accumulate(np.where(np.append(within, False)[states], times, -1))
-    doomed = ~within
-    doomed[states[(inside < began) & (states != NO_STATE)]] = False
+    doomed, entry = ~within, int(np.argmax(inside >= 0))
+    way_in = model.targets[states[entry - 1], log.actions[entry], 0] == states[entry]
+    if began[-1] > 0 or (entry and states[entry - 1] != NO_STATE and way_in):
+        doomed[states[(inside < began) & (states != NO_STATE)]] = False
     if not doomed.any():
         return None
     if doomed.sum() > within.sum():

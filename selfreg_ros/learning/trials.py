@@ -13,6 +13,7 @@ from selfreg_ros.learning.laws import unproven_walls
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
+from selfreg_ros.model.separation import separating_word
 
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
@@ -21,7 +22,7 @@ MOST_REPEATS = 60  # of one crossing, or of one wall test
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
 
 # A trial's subject: its kind, then a symbol, state id or time, then an action or a count.
-RUN, BUMP, REPLAY, CROSSING, WALL = range(5)
+RUN, BUMP, REPLAY, CROSSING, WALL, WARP = range(6)
 Subject = tuple[int, int, int]
 
 
@@ -110,6 +111,13 @@ class Trials:
             for row, action in np.argwhere(bumps & ~draft.laws.blocked[symbols]).tolist():
                 word = [action, int(undoers[action])]
                 self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
+        # A move that its undoer does not undo may have ended in a look-alike of the charted state.
+        back = successors[successors, undoers]
+        one_way = (back != np.arange(size)[:, None]) & ~staying & within & (undoers != NO_ACTION)
+        for row, action in np.argwhere(one_way).tolist():
+            test = separating_word(model.symbols, model.targets, int(back[row, action]), row)
+            word = [action, int(undoers[action]), *test.tolist()]
+            self._schedule(draft, row, (WARP, model.id_of(row), action), word)
 
     def plan_wall_tests(self, draft: Draft, model: Model) -> bool:
         """Under noise, follow each kind of wall by its undoer. True once all are proven."""
@@ -128,13 +136,15 @@ class Trials:
         """Under slip, cross each run of look-alikes until its length is sure. True once all are."""
         size, cells = draft.chart.size, draft.chart.cells
         successors, states = model.targets[:size, :, 0].copy(), draft.full_trail(log.length).states
-        lengths, nats = time_runs(
+        lengths, short, long = time_runs(
             cells["symbol"][:size].copy(), successors, log.steps, states, draft.laws.priors.slip
         )
-        unsure = (lengths > 0) & (nats > TIMED) & model.reachable()[:, None]
+        unsure = (lengths > 0) & (np.maximum(short, long) > TIMED) & model.reachable()[:, None]
         timed = True
         for row, action in np.argwhere(unsure).tolist():
-            if nats[row, action] > SUSPECT:
+            if short[row, action] > SUSPECT:
+                draft.too_short, timed = (int(successors[row, action]), action), False
+            elif long[row, action] > SUSPECT:
                 cells["trouble"][successors[row, action]] = TROUBLED
                 timed = False
             else:

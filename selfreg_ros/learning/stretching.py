@@ -1,0 +1,45 @@
+"""Split (appendix D), for a corridor that was charted too short because steps passed for slips."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from selfreg_ros.learning.chart import Chart
+from selfreg_ros.learning.laws import Laws
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
+
+
+def is_corridor(chart: Chart, laws: Laws, state: int, action: int) -> bool:
+    """Whether only the action and its undoer lead anywhere, so that a copy needs no other way."""
+    symbol, undoer = chart.cells["symbol"][state], laws.priors.actions["undoer"][action]
+    if (
+        symbol < 0
+        or undoer == NO_ACTION
+        or chart.links["target"][state, action] in (NO_STATE, state)
+    ):
+        return False
+    return np.flatnonzero(~laws.blocked[symbol]).tolist() == sorted([action, undoer])
+
+
+def stretch(chart: Chart, laws: Laws, state: int, action: int) -> None:
+    """Put a copy of a state between it and where the action leads. The chart needs the room."""
+    copy, cells, links = chart.size, chart.cells, chart.links
+    beyond, undoer = links["target"][state, action], laws.priors.actions["undoer"][action]
+    cells[copy], links[copy] = cells[state], Chart.blank(links.shape[1], 1).links[0]
+    for source, way, target in (
+        (state, action, copy), (copy, action, beyond), (beyond, undoer, copy), (copy, undoer, state)
+    ):  # fmt: skip
+        link = links[source, way]
+        link["target"], link["back"], link["tries"], link["wanted"] = target, target, 1, 1
+        link["tried_at"] = chart.totals["clock"][0]
+    chart.totals["size"] += 1
+    # The stalls all along the corridor are now explained.
+    for way in (action, undoer):
+        here, passed = copy, set()
+        while (
+            here not in passed
+            and here != NO_STATE
+            and cells["symbol"][here] == cells["symbol"][copy]
+        ):
+            passed.add(here)
+            links["stalls"][here], here = 0, links["target"][here, way]
