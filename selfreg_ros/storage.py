@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from selfreg_ros.agent import Agent
-from selfreg_ros.archive import read_archive, write_archive
+from selfreg_ros.archive import blaming, read_archive, write_archive
 from selfreg_ros.config import AgentConfig
 from selfreg_ros.errors import InputError
 from selfreg_ros.freezing import Freezer, Thawer
@@ -66,10 +66,8 @@ def _load(path: str | Path, n_actions: int | None) -> Agent | Learner:
     archive = read_archive(path, kind=KIND, version=VERSION)
     if n_actions not in (None, stored := archive.metadata["n_actions"]):
         raise InputError(f"{path}: it holds a model of {stored} actions, not {n_actions}")
-    try:
+    with blaming(path):
         subject = Thawer(archive.arrays).thaw(archive.metadata["state"])
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
-        raise InputError(f"{path}: the file is damaged: {error}") from error
     if not isinstance(subject, Agent | Learner):
         raise InputError(f"{path}: the file is damaged: it holds no agent")
     return subject

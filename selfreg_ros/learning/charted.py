@@ -168,7 +168,7 @@ class Charted(Draft):
         """Add a state to a corridor that hides one. Any other such run is marked as troubled."""
         places = np.argwhere(stalling(self.chart, self.laws.priors)).tolist()
         if self.too_short:
-            places.append(self.too_short)
+            places.append(list(self.too_short))
         self.too_short = None
         for state, action in places:
             if is_corridor(self.chart, self.laws, state, action):

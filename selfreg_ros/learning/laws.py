@@ -253,7 +253,7 @@ def unproven_walls(priors: Priors) -> np.ndarray:
     """(symbols, actions) the walls that may yet be steps to a look-alike."""
     found = np.zeros(priors.firm.shape, np.bool_)
     for symbol in range(len(found)):
-        for action in range(found.shape[1]):
+        for action in range(len(priors.actions)):
             witness = priors.firm[symbol, action]
             if priors.rules[symbol, action].blocked > 0.5 and witness.alike > 0:
                 few = witness.returned + witness.left < MOST_TESTS

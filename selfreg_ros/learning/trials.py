@@ -19,11 +19,13 @@ RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for e
 REPLAYED = 10  # states passed before a surprise that its replay passes again
 TIMED = -3.0  # nats for a wrong length at which a run of look-alikes needs no more crossings
 MOST_REPEATS = 60  # of one crossing, or of one wall test
+ONWARD = 8  # steps that follow a way through the end of a warp
+MOST_JUNCTIONS = 16  # such ends that are tested so
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
 
-# A trial's subject: its kind, then a symbol, state id or time, then an action or a count.
+# A trial's subject: its kind, then a symbol, state id or time, then actions or a count.
 RUN, BUMP, REPLAY, CROSSING, WALL, WARP = range(6)
-Subject = tuple[int, int, int]
+Subject = tuple[int, ...]
 
 
 class Trials:
@@ -101,7 +103,7 @@ class Trials:
             symbols[places[:, 0]] * model.n_actions + places[:, 1], return_index=True
         )[1]
         per_action |= len(kinds) > RUN_BUDGET
-        ran, self.due = {action for kind, _, action in self.passed if kind == RUN}, {}
+        ran, self.due = {subject[2] for subject in self.passed if subject[0] == RUN}, {}
         for row, action in places[np.sort(kinds)].tolist():
             if not (per_action[action] and action in ran):
                 ran.add(action)
@@ -111,13 +113,25 @@ class Trials:
             for row, action in np.argwhere(bumps & ~draft.laws.blocked[symbols]).tolist():
                 word = [action, int(undoers[action])]
                 self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
-        # A move that its undoer does not undo may have ended in a look-alike of the charted state.
+        self._plan_warp_tests(draft, model, successors, within & ~staying)
+
+    def _plan_warp_tests(
+        self, draft: Draft, model: Model, successors: np.ndarray, moves: np.ndarray
+    ) -> None:
+        """Where a move is not undone, two places may be charted as one: try all ways through."""
+        undoers = draft.laws.priors.actions["undoer"]
         back = successors[successors, undoers]
-        one_way = (back != np.arange(size)[:, None]) & ~staying & within & (undoers != NO_ACTION)
+        one_way = (back != np.arange(len(back))[:, None]) & moves & (undoers != NO_ACTION)
         for row, action in np.argwhere(one_way).tolist():
             test = separating_word(model.symbols, model.targets, int(back[row, action]), row)
             word = [action, int(undoers[action]), *test.tolist()]
-            self._schedule(draft, row, (WARP, model.id_of(row), action), word)
+            self._schedule(draft, row, (WARP, model.id_of(row), *word), word)
+        for junction in np.unique(successors[one_way])[:MOST_JUNCTIONS].tolist():
+            for row, action in np.argwhere((successors == junction) & moves).tolist():
+                for way_out in np.flatnonzero(moves[junction]).tolist():
+                    passed = [junction, successors[junction, way_out]]
+                    word = [action, way_out, *_onward(successors, passed)]
+                    self._schedule(draft, row, (WARP, model.id_of(row), *word), word)
 
     def plan_wall_tests(self, draft: Draft, model: Model) -> bool:
         """Under noise, follow each kind of wall by its undoer. True once all are proven."""
@@ -198,3 +212,14 @@ def _endless(symbols: np.ndarray, successors: np.ndarray) -> np.ndarray:
             while state != NO_STATE and walk[state] == start and not endless[state, action]:
                 endless[state, action], state = True, successors[state, action]
     return endless
+
+
+def _onward(successors: np.ndarray, passed: list[int]) -> list[int]:
+    """A word that goes on from the last of some states, and meets none of them again."""
+    word: list[int] = []
+    while len(word) < ONWARD and len(
+        ways := np.flatnonzero(~np.isin(successors[passed[-1]], passed))
+    ):
+        word.append(int(ways[0]))
+        passed.append(successors[passed[-1], ways[0]])
+    return word

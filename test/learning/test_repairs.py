@@ -1,0 +1,81 @@
+"""Worlds that tempt a chart into one mistake each, and the repairs that undo it."""
+
+import numpy as np
+import pytest
+from machines import assert_exact, learn, walk
+
+from selfreg_ros import Agent
+from selfreg_ros.errors import InputError
+from selfreg_ros.learning.flaws import SUSPECT, time_runs
+from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.stretching import is_corridor
+from selfreg_ros.worlds import Disturbances, Simulator, World, load_world, minimal, run_agent
+
+
+def corridor(lookalikes):
+    """Action 0 goes left and 1 right, between two ends that look different."""
+    states = np.arange(lookalikes + 2, dtype=np.int32)
+    successors = np.stack((states - 1, states + 1), axis=1).clip(0, lookalikes + 1)
+    return World(np.array([1, *[0] * lookalikes, 2], np.int32), successors)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", ["torus-3x4", "maze-1x30", "warp-6x8"])
+def test_small_loops_long_corridors_and_warps(name, seed):
+    world = minimal(load_world(name, seed)).disguised(seed)
+    agent, simulator = learn(world, 12_000, seed)
+    assert_exact(agent.graph(), world, simulator.state)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_maze_with_noise_and_slip(seed):
+    world = minimal(load_world("maze-5x6", seed)).disguised(seed)
+    simulator = Simulator(world, seed, Disturbances(noise=0.1, slip=0.1))
+    outcome = run_agent(Agent(world.n_actions, seed), simulator, 15_000)
+    assert outcome.exact and outcome.done_at
+
+
+@pytest.mark.parametrize(("charted", "too_short", "too_long"), [(3, 1, 0), (4, 0, 0), (5, 0, 1)])
+def test_crossings_tell_a_corridor_of_the_wrong_length(charted, too_short, too_long):
+    simulator, chart = Simulator(corridor(4), 0, Disturbances(slip=0.1)), corridor(charted)
+    actions = np.array([-1, *([1] * 12 + [0] * 12) * 12], np.int32)
+    symbols = np.array([simulator.symbol, *map(simulator.step, actions[1:])], np.int32)
+    states = np.array([-1, 0, charted + 1], np.int32)[symbols]  # only the ends are recognised
+    lengths, short, long = time_runs(
+        chart.symbols.astype(np.int32), chart.successors, Steps(actions, symbols), states, 0.1
+    )
+    assert lengths[0, 1] == lengths[-1, 0] == charted + 1
+    assert np.count_nonzero(lengths) == 2
+    assert (short[0, 1] > SUSPECT, long[0, 1] > SUSPECT) == (too_short, too_long)
+
+
+def test_a_corridor_is_lengthened_by_one_state():
+    agent, _ = learn(corridor(6), 6000)
+    learner = agent.learner
+    draft = learner.draft
+    state = next(s for s in range(8) if is_corridor(draft.chart, draft.laws, s, 1))
+    draft.too_short = state, 1
+    assert draft.lengthen_run(learner.log).tolist() == list(range(8))
+    cells, links = draft.chart.cells[:9], draft.chart.links[:9]
+    assert_exact(World(learner.log.alphabet[cells["symbol"]], links["target"]), corridor(7))
+
+
+def test_a_second_world_is_learned_sooner_with_the_first_ones_laws():
+    teacher, _ = learn(load_world("maze-8x8", 1), 10_000)
+    laws, world = teacher.laws(), minimal(load_world("maze-6x8", 2))
+    alone, taught = (
+        run_agent(Agent(5, laws_from=other), Simulator(world), 5000) for other in (None, teacher)
+    )
+    assert taught.exact_at < 0.7 * alone.exact_at
+    assert teacher.laws() == laws
+
+
+def test_inherited_laws_that_do_not_hold_are_dropped():
+    teacher, _ = learn(load_world("maze-6x8", 1), 10_000)
+    world = minimal(load_world("machine-12x5", 2))
+    agent, simulator = Agent(5, laws_from=teacher), Simulator(world)
+    walk(agent, simulator, 2500)
+    assert_exact(agent.graph(), world, simulator.state)
+    assert agent.laws() == []
+    with pytest.raises(InputError, match="5 actions, not 3"):
+        Agent(3, laws_from=teacher)
