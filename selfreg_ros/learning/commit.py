@@ -104,9 +104,12 @@ def _create(chart: Chart, source: int, action: int, step: np.void) -> None:
 @inline
 def _vote(cell: np.void, step: np.void, seen: int, clock: int) -> None:
     if cell["symbol"] == RANDOM:
-        cell["votes"] = cell["votes"] + 1 if seen == cell["last_seen"] else 1
+        cell["votes"] += 1 if seen == cell["last_seen"] else -2
         if cell["votes"] >= STEADY_VOTES:
             cell["symbol"], cell["changes"] = seen, 0
+        elif cell["votes"] > 0:
+            return  # the symbol that leads stays the one to match
+        cell["votes"] = max(1, cell["votes"])
     else:
         if step["marks"] & RESYMBOLED:
             cell["changes"] += 1

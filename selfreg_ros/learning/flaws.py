@@ -7,7 +7,6 @@ import numpy as np
 from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.chart import (
     LAWLESS_TRIES,
-    RANDOM,
     UNLAWFUL,
     Chart,
     is_chance,
@@ -53,7 +52,6 @@ def exceptions(chart: Chart, priors: Priors) -> np.ndarray:
     found = np.zeros((chart.totals[0].size, chart.links.shape[1]), np.bool_)
     for state in range(len(found)):
         symbol = chart.cells[state].symbol
-        found[state, 0] = symbol == RANDOM and priors.noise > 0.0
         for action in range(found.shape[1] if symbol >= 0 else 0):
             link, undoer = chart.links[state, action], priors.actions[action].undoer
             if link.target == NO_STATE:

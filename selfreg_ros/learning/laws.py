@@ -55,7 +55,7 @@ ACTION = np.dtype(
 SURE = 4.6  # nats; a hundred to one
 UNUSED = 0.3  # nats for a wall, from each arrival that did not come through it
 MOST_TESTS = 40  # tries of one action at one symbol, before its law is left as it stands
-EXCEPTIONS = 0.002  # how often even a clean world breaks a law, by a door or a kidnapping
+EXCEPTIONS = 0.01  # how often even a clean world breaks a law, by a door or a kidnapping
 ENDLESS = 64  # a run without a change of symbol after which one change may be an exception
 IDLE = 2.0  # log odds at which an action is taken to do nothing anywhere
 HABITUAL = 0.45  # lead, for each change of symbol, that makes one outcome the usual one
@@ -198,14 +198,15 @@ def _clean_odds(
         # Were there a way out, some of the arrivals would probably have come by it.
         unused = UNUSED * arrivals * (about.undoer >= 0 and same > 0)
         return odds, odds + unused >= SURE or about.idleness > IDLE
-    if priors.bump > 0.0 or not (
-        proven or tallies[action, LONGEST] >= ENDLESS or about.idleness > IDLE
-    ):
+    seldom = about.undoer >= 0 and priors.sameness < PLAIN and came < WARP_SHARE * arrivals
+    idle = about.idleness > (IDLE if about.undoer >= 0 else 0.0) and same >= MANY
+    excusable = proven or seldom or idle or about.idleness > IDLE
+    if priors.bump > 0.0 or not (excusable or tallies[action, LONGEST] >= ENDLESS):
         return -SURE, True
-    odds = (
-        about.idleness + SURE * proven + against * np.log(EXCEPTIONS) + same * np.log1p(-EXCEPTIONS)
-    )
-    return odds - _log_beta_binomial(same, against, priors.sameness, 2.0), True
+    odds = about.idleness + SURE * proven + seldom * min(UNUSED * arrivals, SURE)
+    odds += against * np.log(EXCEPTIONS) + same * np.log1p(-EXCEPTIONS)
+    odds -= _log_beta_binomial(same, against, priors.sameness, 2.0)
+    return odds, odds < 0.0 or proven or about.undoer < 0 or tallies[action, LONGEST] >= MANY
 
 
 @inline

@@ -104,23 +104,26 @@ class Rethinker:
         tidy = current.chart.totals["upsets"][0] < UNTIDY * current.chart.size
         if priors.noise > LOUD and complete and current.chart.size > MATURE and tidy:
             return  # steps taken under other doubts would be explained worse, not better
-        options = [laws for laws in self._options(log, current.laws) if _covers(laws, log)]
+        options = [laws for laws in self._options(log, current) if _covers(laws, log)]
         self.drafts = [Charted(laws, log, self.config) for laws in options]
         self.busy = bool(options) or isinstance(current, Charted)
 
-    def _options(self, log: Log, old: Laws) -> list[Laws]:
+    def _options(self, log: Log, current: Draft) -> list[Laws]:
         """The laws that the log supports if the world is clean, has unseen walls, or is noisy."""
+        old = current.laws
         priors, trusted, n_actions = old.priors, old.geometry, len(old.priors.actions)
         was_noisy = bool(trusted and priors.noise)
         evidence = _evidence(log, Laws(n_actions, trusted), CLEAN)
         clean = evidence.geometry(None if was_noisy else trusted)
         self.flawless = evidence.flawless
         options = [Laws(n_actions, clean), Laws(n_actions, clean, bump=BUMP)] if clean else []
-        if was_noisy or not self.flawless:
+        # Symbols that change for no reason overturn walls, and leave the words' record clean.
+        fickle = not old.complete and current.chart.totals["upsets"][0] > 1
+        if was_noisy or fickle or not self.flawless:
             noise, slip = (priors.noise, priors.slip) if was_noisy else (FIRST_NOISE, FIRST_SLIP)
             laws = Laws(n_actions, trusted, noise, slip, firm=priors.firm)
             noisy = _evidence(log, laws, NOISY).geometry(trusted)
-            if noisy and not (self.flawless and noisy == clean):
+            if noisy and (fickle or not (self.flawless and noisy == clean)):
                 options.append(Laws(n_actions, noisy, noise, slip, firm=priors.firm))
         return options
 

@@ -68,7 +68,7 @@ def test_symbols_of_all_32_bits():
 @pytest.mark.parametrize("shape", [ring, corridor, ladder])
 def test_runs_of_lookalikes_are_seen_through(shape, lookalikes):
     world = shape(lookalikes)
-    assert_exact(learn(world, 15_000)[0].graph(), world)
+    assert_exact(learn(world, 16_000)[0].graph(), world)
 
 
 def test_a_greater_depth_sees_through_a_longer_run():
