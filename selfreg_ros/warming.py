@@ -42,7 +42,7 @@ def warm_up() -> None:
     draft.laws.priors = draft.laws.priors._replace(noise=0.1)
     draft.refit(log)
     draft.merge(log, 0, 0)
-    draft.merge_all(log)
+    draft.merge_any(log)
     draft.lengthen_run(log)
     unproven_walls(draft.laws.priors)
     exceptions(draft.chart, draft.laws.priors)

@@ -149,13 +149,12 @@ class Charted(Draft):
         state, twin = find_double(self.chart, self.laws.priors)
         return None if twin == NO_STATE else self.merge(log, state, twin)
 
-    def merge_all(self, log: Log) -> None:
+    def merge_any(self, log: Log) -> bool:
         """With the whole log charted, it can veto what would have looked like one place."""
-        for _ in range(MOST_MERGES):
-            state, twin = _any_twins(self.chart, self.laws.priors)
-            if twin == NO_STATE:
-                break
+        state, twin = _any_twins(self.chart, self.laws.priors)
+        if twin != NO_STATE:
             self.merge(log, state, twin)
+        return twin != NO_STATE
 
     def relearn_trouble(self, log: Log) -> np.ndarray | None:
         """Forget the places that keep going wrong. Returns each old state's new number, if any."""

@@ -135,21 +135,22 @@ class Rethinker:
         plain = not (priors.noise or priors.bump)
         draft.refit(log)
         stride = max(8, PARSED // (FEW_RIVALS if plain else self.config.rivals))
-        until, upsets, hopeless = min(log.length, draft.cursor + stride), 0, False
+        until, hopeless = min(log.length, draft.cursor + stride), False
         while draft.cursor < until and not hopeless:
             draft.advance(log, min(until, draft.cursor + 32))
-            upsets = int(draft.chart.totals["upsets"][0])
-            hopeless = upsets > 4 + TROUBLE * draft.cursor
+            hopeless = draft.chart.totals["upsets"][0] > 4 + TROUBLE * draft.cursor
         if until < log.length and not hopeless:
             return None
+        needless = priors.bump and self.ready and self._needs_no_bumps(draft, log)
+        if self.config.repair and not (hopeless or needless) and draft.merge_any(log):
+            return None  # one merge a step
         self.drafts.pop(0)
+        upsets = int(draft.chart.totals["upsets"][0])
         unsound = hopeless or not is_sound(draft, log)
         if self.flawless and plain and unsound and upsets > self.forgiven:
             self.suspect, self.forgiven = draft.laws.geometry, upsets
-        if hopeless or (priors.bump and self.ready and self._needs_no_bumps(draft, log)):
+        if hopeless or needless:
             return None
-        if self.config.repair:
-            draft.merge_all(log)
         self.ready.append(draft)
         if is_sound(draft, log):
             self.drafts = []  # nothing is left for noise or bumps to explain
