@@ -20,6 +20,7 @@ from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 TROUBLED = 3  # surprises that began at one state, after which its surroundings are relearned
 SUSPECT = 7.0  # nats for a hidden state, with the same result
+UNTIDY = 0.05  # upsets for each state, from which a chart is not to be trusted as a whole
 RELEARNED = 2  # changes of symbol between a troubled state and the edge of what is relearned
 FLUKE = 0.02  # chance that a run seems to be crossed in fewer steps than it takes
 TOO_LONG = -1.5  # nats; a run is less often charted too long than too short

@@ -8,6 +8,7 @@ from selfreg_ros.config import AgentConfig
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.choosing import MATURE, VARIED, YOUTH, choose, is_flawless, is_sound
 from selfreg_ros.learning.draft import Draft
+from selfreg_ros.learning.flaws import UNTIDY
 from selfreg_ros.learning.folded import WINDOW, Folded
 from selfreg_ros.learning.geometry import Evidence, Geometry
 from selfreg_ros.learning.laws import Laws
@@ -26,7 +27,6 @@ COVERED = 0.24  # share of the moving actions that need a law before a chart is 
 ACCIDENTS = 0.015  # share of the steps; rarer contradictions more likely come from a rare state
 CHANCE_AFTER = 1200  # steps before a fold may put anything down to chance
 LOUD = 0.04  # noise at which a mature chart is no longer rebuilt
-UNTIDY = 0.05  # upsets for each state at which it is rebuilt all the same
 DULL = 0.5  # nats for each symbol, given the one before
 BUMP_FAULTS = 16  # surprises after which unseen walls are left to the fold
 

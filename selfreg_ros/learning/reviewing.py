@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
-from selfreg_ros.learning.flaws import TROUBLED, exceptions, troubled
+from selfreg_ros.learning.flaws import TROUBLED, UNTIDY, exceptions, troubled
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.baum_welch import expected_counts
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
@@ -129,7 +129,8 @@ def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None
     """States out of reach were mistakes, unless an episode began there and could have led here."""
     size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
     few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
-    if not (cut_off and size == draft.chart.size and (few or draft.laws.priors.noise)):
+    untidy = draft.laws.priors.noise and draft.chart.totals["upsets"][0] > UNTIDY * size
+    if not (cut_off and size == draft.chart.size and (few or untidy)):
         return None
     within, states = model.reachable(), draft.full_trail(log.length).states
     door = not draft.laws.priors.noise and draft.chart.cells["changed_at"][:size][within].any()

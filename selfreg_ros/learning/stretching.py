@@ -8,15 +8,15 @@ from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
+BARRED = 3  # stalls for each passage, beyond which the way is shut rather than longer
+
 
 def is_corridor(chart: Chart, laws: Laws, state: int, action: int) -> bool:
     """Whether only the action and its undoer lead anywhere, so that a copy needs no other way."""
     symbol, undoer = chart.cells["symbol"][state], laws.priors.actions["undoer"][action]
-    if (
-        symbol < 0
-        or undoer == NO_ACTION
-        or chart.links["target"][state, action] in (NO_STATE, state)
-    ):
+    link = chart.links[state, action]
+    barred = link["target"] in (NO_STATE, state) or link["stalls"] > BARRED * link["tries"]
+    if symbol < 0 or undoer == NO_ACTION or barred:
         return False
     return np.flatnonzero(~laws.blocked[symbol]).tolist() == sorted([action, undoer])
 
