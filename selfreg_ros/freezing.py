@@ -16,9 +16,10 @@ from selfreg_ros.learning.examining import Examiner
 from selfreg_ros.learning.folded import Folded, Form
 from selfreg_ros.learning.geometry import Geometry
 from selfreg_ros.learning.identity import Identities
-from selfreg_ros.learning.laws import Laws, Priors
+from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.learner import Learner
 from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.probing import Prober
 from selfreg_ros.learning.publisher import Publisher
 from selfreg_ros.learning.rethinking import Rethinker

@@ -10,8 +10,9 @@ from selfreg_ros.estimation.estimator import Estimator
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.flaws import exceptions, time_runs
 from selfreg_ros.learning.geometry import Geometry
-from selfreg_ros.learning.laws import Laws, unproven_walls
+from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.learner import Learner
+from selfreg_ros.learning.walls import unproven_walls
 from selfreg_ros.model.baum_welch import expected_counts
 from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.separation import separating_word

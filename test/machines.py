@@ -29,6 +29,13 @@ def random_machine(rng, n_states, n_actions, n_symbols):
     return World(rng.integers(n_symbols, size=n_states), successors)
 
 
+def corridor(lookalikes):
+    """Left and right, between two ends that look different."""
+    states = np.arange(lookalikes + 2, dtype=np.int32)
+    successors = np.stack((states - 1, states + 1), axis=1).clip(0, lookalikes + 1)
+    return World(np.array([1, *[0] * lookalikes, 2]), successors, start=1 + lookalikes // 2)
+
+
 def walk(agent, simulator, steps):
     """The actions of so many steps."""
     actions = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel, leaf
 from selfreg_ros.learning.chart import Chart, entry_chance, slot_of
-from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 

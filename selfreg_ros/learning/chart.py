@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selfreg_ros.jit import inline, kernel
-from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.rows import grown

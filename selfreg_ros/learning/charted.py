@@ -11,9 +11,10 @@ from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
 from selfreg_ros.learning.commit import SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.flaws import TROUBLED, stalling, surroundings, troubled
-from selfreg_ros.learning.laws import OVERTURNED, Laws, Priors
+from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.merging import find_double, find_twin, zip_together
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.questions import consult
 from selfreg_ros.learning.rivals import (
     VIGILANCE,
@@ -24,6 +25,7 @@ from selfreg_ros.learning.rivals import (
     room_for_offers,
 )
 from selfreg_ros.learning.stretching import is_corridor, stretch
+from selfreg_ros.learning.walls import OVERTURNED
 from selfreg_ros.learning.witnesses import count_witnesses
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.messages import NOTHING, Belief, Estimate

@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.jit import inline
 from selfreg_ros.learning.chart import CHANCE_TRIES, RANDOM, Chart, is_chance, slot_of
-from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 # How a rival explains one step: the state reached, what it takes that state to be, and marks.

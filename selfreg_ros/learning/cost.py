@@ -10,8 +10,8 @@ from selfreg_ros.jit import inline, kernel
 from selfreg_ros.learning.chart import Chart, blocked_chance
 from selfreg_ros.learning.commit import JUMPED, NOISY, ODD, RESYMBOLED, SECOND, SLIPPED
 from selfreg_ros.learning.explanations import STATE_COST
-from selfreg_ros.learning.laws import Priors
 from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.rivals import Trail
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 

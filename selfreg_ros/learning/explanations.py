@@ -34,7 +34,7 @@ from selfreg_ros.learning.commit import (
     STEP,
     is_undoable,
 )
-from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 

@@ -13,8 +13,8 @@ from selfreg_ros.learning.chart import (
     tried_target,
 )
 from selfreg_ros.learning.commit import OVERRULE
-from selfreg_ros.learning.laws import Priors
 from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.publishing import suspicion
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel, leaf, widen
 from selfreg_ros.learning.chart import UNSEEN, Chart, state_at, successor, tried_target
-from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.graph import mixed
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 

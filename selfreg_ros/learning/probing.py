@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.learning.geometry import ECHOES, LONGEST_CYCLE, Geometry
-from selfreg_ros.learning.laws import Laws, is_proven
+from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import ARRIVED, CHANGED, LONGEST, SAME, Log
+from selfreg_ros.learning.walls import is_proven
 from selfreg_ros.model.hmm import NO_ACTION
 
 BUDGET = 400  # steps spent on experiments, at most

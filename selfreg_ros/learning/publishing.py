@@ -17,9 +17,9 @@ from selfreg_ros.learning.chart import (
     tried_target,
 )
 from selfreg_ros.learning.commit import FIRM_VOTES, NEW, commit
-from selfreg_ros.learning.laws import Priors
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.merging import find_twin
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.rows import (
     ANY_SYMBOL,

@@ -7,7 +7,7 @@ import numpy as np
 from selfreg_ros.jit import kernel, leaf, widen
 from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance
 from selfreg_ros.learning.explanations import look_ahead, place_of
-from selfreg_ros.learning.laws import Priors
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.rivals import Rivals, pending_actions
 from selfreg_ros.model.hmm import NO_STATE
 

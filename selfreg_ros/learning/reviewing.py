@@ -42,7 +42,7 @@ class Reviewer:
         proven: bool,
         named: bool,
     ) -> np.ndarray | None:
-        """Review if that is due. Returns each state's new number, if some were dropped.
+        """Review if that is due. Returns each state's new number, if the chart was repaired.
 
         A chart is begun afresh when mending it place by place has not helped, unless it is `proven`
         by having been done, or has places that are `named`.

@@ -14,8 +14,8 @@ from selfreg_ros.jit import kernel, leaf
 from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.commit import NEW, NOISY, STEP, commit
 from selfreg_ros.learning.explanations import OFFER, Story, explain
-from selfreg_ros.learning.laws import Priors
 from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 NARROW, WIDE = np.exp(-13.0), np.exp(-26.0)  # weight, beside the best, at which a rival is dropped

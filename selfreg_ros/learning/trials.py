@@ -1,4 +1,4 @@
-"""Set words to be tried from set states: long runs, checks of bumps, and replays of surprises."""
+"""Set words to be tried from set states: long runs, checks of walls and warps, and replays."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from selfreg_ros.learning.charted import HINDSIGHT
 from selfreg_ros.learning.commit import JUMPED, RESYMBOLED, SECOND
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.flaws import SUSPECT, TROUBLED, time_runs
-from selfreg_ros.learning.laws import unproven_walls
 from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.walls import unproven_walls
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.separation import separating_word
@@ -162,10 +162,8 @@ class Trials:
                 cells["trouble"][successors[row, action]] = TROUBLED
                 timed = False
             else:
-                subject, word = (
-                    (CROSSING, model.id_of(row), action),
-                    [action] * lengths[row, action],
-                )
+                subject = CROSSING, model.id_of(row), action
+                word = [action] * lengths[row, action]
                 timed &= not self._schedule(draft, row, subject, word, MOST_REPEATS)
         return timed
 
@@ -217,9 +215,10 @@ def _endless(symbols: np.ndarray, successors: np.ndarray) -> np.ndarray:
 def _onward(successors: np.ndarray, passed: list[int]) -> list[int]:
     """A word that goes on from the last of some states, and meets none of them again."""
     word: list[int] = []
-    while len(word) < ONWARD and len(
-        ways := np.flatnonzero(~np.isin(successors[passed[-1]], passed))
-    ):
+    while len(word) < ONWARD:
+        ways = np.flatnonzero(~np.isin(successors[passed[-1]], passed))
+        if not len(ways):
+            break
         word.append(int(ways[0]))
         passed.append(successors[passed[-1], ways[0]])
     return word

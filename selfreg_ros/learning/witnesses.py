@@ -6,8 +6,8 @@ import numpy as np
 
 from selfreg_ros.jit import kernel
 from selfreg_ros.learning.chart import Chart
-from selfreg_ros.learning.laws import WITNESS, Priors
 from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.priors import WITNESS, Priors
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 HEARD = 20_000  # latest steps that are counted

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from machines import assert_exact, learn, random_machine
+from machines import assert_exact, corridor, learn, random_machine
 
 from selfreg_ros import AgentConfig
 from selfreg_ros.worlds import World, load_world
@@ -14,13 +14,6 @@ def ring(lookalikes):
     """One action, and one cell that looks different."""
     states = np.arange(lookalikes + 1, dtype=np.int32)
     return World((states == lookalikes).astype(int), np.roll(states, -1)[:, None])
-
-
-def corridor(lookalikes):
-    """Left and right, between two ends that look different."""
-    states = np.arange(lookalikes + 2, dtype=np.int32)
-    successors = np.stack((states - 1, states + 1), axis=1).clip(0, lookalikes + 1)
-    return World(np.array([1, *[0] * lookalikes, 2]), successors, start=1 + lookalikes // 2)
 
 
 def ladder(lookalikes):

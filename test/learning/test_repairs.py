@@ -1,8 +1,10 @@
 """Worlds that tempt a chart into one mistake each, and the repairs that undo it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from machines import assert_exact, learn, walk
+from machines import assert_exact, corridor, learn, walk
 
 from selfreg_ros import Agent
 from selfreg_ros.errors import InputError
@@ -10,13 +12,6 @@ from selfreg_ros.learning.flaws import SUSPECT, time_runs
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.stretching import is_corridor
 from selfreg_ros.worlds import Disturbances, Simulator, World, load_world, minimal, run_agent
-
-
-def corridor(lookalikes):
-    """Action 0 goes left and 1 right, between two ends that look different."""
-    states = np.arange(lookalikes + 2, dtype=np.int32)
-    successors = np.stack((states - 1, states + 1), axis=1).clip(0, lookalikes + 1)
-    return World(np.array([1, *[0] * lookalikes, 2], np.int32), successors)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -37,7 +32,10 @@ def test_a_small_maze_with_noise_and_slip(seed):
 
 @pytest.mark.parametrize(("charted", "too_short", "too_long"), [(3, 1, 0), (4, 0, 0), (5, 0, 1)])
 def test_crossings_tell_a_corridor_of_the_wrong_length(charted, too_short, too_long):
-    simulator, chart = Simulator(corridor(4), 0, Disturbances(slip=0.1)), corridor(charted)
+    simulator, chart = (
+        Simulator(replace(corridor(4), start=0), 0, Disturbances(slip=0.1)),
+        corridor(charted),
+    )
     actions = np.array([-1, *([1] * 12 + [0] * 12) * 12], np.int32)
     symbols = np.array([simulator.symbol, *map(simulator.step, actions[1:])], np.int32)
     states = np.array([-1, 0, charted + 1], np.int32)[symbols]  # only the ends are recognised
