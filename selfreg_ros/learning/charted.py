@@ -104,9 +104,9 @@ class Charted(Draft):
         for name in ("base", "cursor", "wide_until", "surprised_at"):
             self.rivals.progress[name] -= old_length - len(times)
 
-    def refit(self, log: Log) -> None:
+    def refit(self, log: Log, recount: bool = True) -> None:
         """Judge the laws again. Under noise the chart's cleaned symbols have a say in that."""
-        if self.laws.priors.noise:
+        if self.laws.priors.noise and recount:
             priors, states = self.laws.priors, self.trail.states[: self.cursor - len(self.path) + 1]
             firm = count_witnesses(self.chart, priors, log.steps, states)
             new, old = ((each["alike"] + each["unlike"]).sum() for each in (firm, priors.firm))

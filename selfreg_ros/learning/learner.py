@@ -27,6 +27,7 @@ from selfreg_ros.model.rows import SETTLED
 
 MOST_ACTIONS = 1000
 LONGEST_NAME = 200
+INSIDE = 0.95  # belief in being inside the model, below which a finished agent looks around
 ON_TRUST = 150  # steps for which inherited laws stand, until the log is long enough to judge them
 
 
@@ -175,6 +176,8 @@ class Learner:
         if self.publisher.whole:
             estimate = Estimate(False, False, NOWHERE)
         belief, known, question = draft.whereabouts(log, estimate)
+        # At rest, the agent would never learn that it has been put down somewhere new.
+        known = known and not (self.examiner.done and belief.weights.sum() < INSIDE)
         asked = self.examiner.trials.question(log, belief.rows[0] if known else NO_STATE)
         if asked == NO_ACTION and self.config.use_laws and self.config.probe:
             asked = self.prober.question(log, draft.laws)

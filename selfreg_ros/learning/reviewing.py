@@ -56,7 +56,7 @@ class Reviewer:
         if draft.laws.priors.noise:
             self._reestimate(log, draft, model)
         self.waited = 0
-        draft.refit(log)
+        draft.refit(log, recount=not model.done)  # or, in time, a run of slips would fell a law
         draft.all_stale = True
         if draft.chart.totals["seams"][0]:
             draft.reanchor(log)

@@ -24,6 +24,7 @@ SURE = 4.6  # nats; a hundred to one
 UNUSED = 0.3  # nats for a wall, from each arrival that did not come through it
 MOST_TESTS = 40  # tries of one action at one symbol, before its law is left as it stands
 EXCEPTIONS = 0.01  # how often even a clean world breaks a law, by a door or a kidnapping
+RARE_EXCEPTIONS = 0.002  # the same where the wall may instead be a very long corridor
 ENDLESS = 64  # a run without a change of symbol after which one change may be an exception
 IDLE = 2.0  # log odds at which an action is taken to do nothing anywhere
 HABITUAL = 0.45  # lead, for each change of symbol, that makes one outcome the usual one
@@ -31,6 +32,7 @@ PLAIN = 0.3  # sameness above which staying put says too little to explain an ar
 MANY = 12  # tries without a change that outweigh any number of arrivals
 WARP_SHARE = 0.15  # of the arrivals at a symbol
 MISREAD = 0.02  # how often a well-seen transition is wrong all the same
+CHARTED = 0.3  # nats that the steps must outweigh for each state at which a wall is charted
 NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
 LIKELY = 0.7  # where walls cannot be seen, those that a symbol seems to show may be chance
 
@@ -79,11 +81,12 @@ def _clean_odds(
     # A random symbol or a kidnapping must not overturn a wall for which there are other grounds.
     seldom = about.undoer >= 0 and priors.sameness < PLAIN and came < WARP_SHARE * arrivals
     idle = about.idleness > IDLE or (about.undoer < 0 and about.idleness > 0.0 and same >= MANY)
-    excusable = proven or seldom or idle
-    if priors.bump > 0.0 or not (excusable or tallies[action, LONGEST] >= ENDLESS):
+    endless = tallies[action, LONGEST] >= ENDLESS and came < WARP_SHARE * arrivals + 1
+    if priors.bump > 0.0 or not (proven or seldom or idle or endless):
         return -SURE, True
     odds = about.idleness + SURE * proven + seldom * min(UNUSED * arrivals, SURE)
-    odds += against * np.log(EXCEPTIONS) + same * np.log1p(-EXCEPTIONS)
+    rate = EXCEPTIONS if proven or seldom or idle else RARE_EXCEPTIONS
+    odds += against * np.log(rate) + same * np.log1p(-rate)
     odds -= _log_beta_binomial(same, against, priors.sameness, 2.0)
     return odds, odds < 0.0 or proven or about.undoer < 0 or tallies[action, LONGEST] >= MANY
 
@@ -110,7 +113,7 @@ def _noisy_odds(
         # The chart follows the law, so only the steps themselves can overturn it.
         against = min(0.0, _wall_odds(priors, witness.stayed, witness.changed, 1.0 - priors.noise))
         against += min(0.0, _undoer_odds(priors, symbol, action))
-        if against < -SURE:
+        if against < -SURE - CHARTED * witness.alike:
             return min(odds + raw, against), True
     sure = abs(odds + raw) >= NOISY_SURE or same + changed >= MOST_TESTS
     return odds + min(max(raw, -SURE), SURE), sure
