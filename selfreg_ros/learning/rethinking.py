@@ -101,7 +101,8 @@ class Rethinker:
             # Its laws stand, but so dull a log may be one loop, which a fold would show.
             self.busy = log.latest(JUDGED).surprisals().mean() < DULL
             return
-        tidy = current.chart.totals["upsets"][0] < UNTIDY * current.chart.size
+        # Upsets add up over a long life, and say nothing against a chart that has been done.
+        tidy = self.was_done or current.chart.totals["upsets"][0] < UNTIDY * current.chart.size
         if priors.noise > LOUD and complete and current.chart.size > MATURE and tidy:
             return  # steps taken under other doubts would be explained worse, not better
         options = [laws for laws in self._options(log, current) if _covers(laws, log)]
