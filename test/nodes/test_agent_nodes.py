@@ -47,19 +47,23 @@ def actions_of_agent(simulator, seed, steps):
         (("planner", "estimator", "world", "learner"), 0.1),
     ],
 )
-def test_nodes_started_in_any_order_choose_what_agent_chooses(ros, order, noise):
+def test_nodes_started_in_any_order_choose_what_agent_chooses(ros, tmp_path, order, noise):
     simulator = Simulator(load_world("maze-5x6", 4), 4, Disturbances(noise=noise))
     expected = actions_of_agent(simulator, 4, 400)
-    actions = ros.listen("action")
+    actions, path = ros.listen("action"), tmp_path / "model.npz"
+    own = {
+        "world": {"world": "maze-5x6", "noise": noise, "rate": 500},
+        "learner": {"n_actions": 5, "model_path": path},
+    }
     for module in order:
-        own = {"world": "maze-5x6", "noise": noise, "rate": 500} if module == "world" else {}
-        node = ros.start(module, seed=4, **(own or {"n_actions": 5}))
+        node = ros.start(module, seed=4, **own.get(module, {"n_actions": 5}))
         ros.wait_for_log(node, "ready")
     ros.wait_until(lambda: actions and actions[-1][1] >= len(expected) - 1)
-    heard = {step: action for _, step, action in actions if step < len(expected)}
-    assert len(heard) > len(expected) / 2  # the probe may be matched after the first steps
-    assert heard == {step: expected[step] for step in heard}
     assert stop_all(ros.processes) == [0] * 4
+    # The probe may be matched late and miss steps; the learner's log has them all.
+    logged, _ = load_learner(path).experience()
+    assert logged[1 : len(expected)].tolist() == expected[:-1]
+    assert all(action == expected[step] for _, step, action in actions if step < len(expected))
     assert not any("Traceback" in node.output for node in ros.processes)
 
 
