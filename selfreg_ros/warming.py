@@ -8,7 +8,7 @@ import numpy as np
 
 from selfreg_ros.estimation.estimator import Estimator
 from selfreg_ros.learning.charted import Charted
-from selfreg_ros.learning.flaws import exceptions, time_runs
+from selfreg_ros.learning.flaws import exceptions
 from selfreg_ros.learning.geometry import Geometry
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.learner import Learner
@@ -40,14 +40,13 @@ def warm_up() -> None:
     draft.advance(log, log.length)
     draft.cost(log, np.arange(log.length), log.steps.surprisals())
     draft.whereabouts(log, estimator.estimate(action, 0))
-    draft.laws.priors = draft.laws.priors._replace(noise=0.1)
+    draft.laws.priors = draft.laws.priors._replace(noise=0.1, slip=0.1)
     draft.refit(log)
     draft.merge(log, 0, 0)
     draft.merge_any(log)
-    draft.lengthen_run(log)
+    draft.mend_run(log)
     unproven_walls(draft.laws.priors)
     exceptions(draft.chart, draft.laws.priors)
-    time_runs(log.symbols[:0], model.targets[:0, :, 0].copy(), log.steps, draft.trail.states, 0.1)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max
     draft.relearn_trouble(log)
     learner.examiner.trials.plan(learner.draft, model, 1)

@@ -10,7 +10,7 @@ from selfreg_ros.learning.anchoring import anchor, find_periods, spanning_forest
 from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
 from selfreg_ros.learning.commit import SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
-from selfreg_ros.learning.flaws import TROUBLED, stalling, surroundings, troubled
+from selfreg_ros.learning.flaws import TROUBLED, surroundings, troubled
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.merging import find_double, find_twin, zip_together
@@ -24,7 +24,8 @@ from selfreg_ros.learning.rivals import (
     rewind,
     room_for_offers,
 )
-from selfreg_ros.learning.stretching import is_corridor, stretch
+from selfreg_ros.learning.runs import MISTIMED, judge_stalls
+from selfreg_ros.learning.stretching import is_corridor, shrink, stretch
 from selfreg_ros.learning.walls import OVERTURNED
 from selfreg_ros.learning.witnesses import count_witnesses
 from selfreg_ros.model.hmm import NO_STATE
@@ -165,22 +166,43 @@ class Charted(Draft):
         self.settle(log)
         return self.forget(log, surroundings(self.chart, troubled(self.chart, self.laws.priors)))
 
-    def lengthen_run(self, log: Log) -> np.ndarray | None:
-        """Add a state to a corridor that hides one. Any other such run is marked as troubled."""
-        places = np.argwhere(stalling(self.chart, self.laws.priors)).tolist()
-        if self.too_short:
-            places.append(list(self.too_short))
-        self.too_short = None
-        for state, action in places:
-            if is_corridor(self.chart, self.laws, state, action):
-                self.settle(log)
-                self.chart = self.chart.with_room(1)
-                stretch(self.chart, self.laws, state, action)
-                self.chart.totals["seams"] += 1
-                every = np.arange(self.chart.size, dtype=np.int32)
-                return self._renumber(log, every, every)[:-1]
+    def mend_run(self, log: Log) -> np.ndarray | None:
+        """Correct the length of a corridor. Any other run of a wrong length is marked troubled."""
+        targets = self.chart.links["target"]
+        timing = self.timing(log, targets)
+        stalling = judge_stalls(self.chart, timing, self.laws.priors.slip)
+        faults = [(state, action, self.lengthen) for state, action in np.argwhere(stalling)]
+        for wrong, mend in ((timing.short, self.lengthen), (timing.long, self.shorten)):
+            entries = np.argwhere(wrong > MISTIMED)
+            faults += [(targets[entry, action], action, mend) for entry, action in entries]
+        for state, action, mend in faults:
+            if (number := mend(log, int(state), int(action))) is not None:
+                return number
             self.chart.cells["trouble"][state] = TROUBLED
         return None
+
+    def lengthen(self, log: Log, state: int, action: int) -> np.ndarray | None:
+        """Add a state after this one, if it is in a corridor."""
+        if not is_corridor(self.chart, self.laws, state, action):
+            return None
+        self.settle(log)
+        self.chart = self.chart.with_room(1)
+        stretch(self.chart, self.laws, state, action)
+        self.chart.totals["seams"] += 1
+        every = np.arange(self.chart.size, dtype=np.int32)
+        return self._renumber(log, every, every)[:-1]
+
+    def shorten(self, log: Log, state: int, action: int) -> np.ndarray | None:
+        """Make one state of this and the next, if they are look-alikes in a corridor."""
+        self.settle(log)
+        gone = shrink(self.chart, self.laws, state, action)
+        if gone == NO_STATE:
+            return None
+        self.chart.totals["seams"] += 1
+        survivors = np.arange(self.chart.size)
+        survivors[gone] = state
+        kept, number = np.unique(survivors, return_inverse=True)
+        return self._renumber(log, kept, number.astype(np.int32))
 
     def begin_afresh(self, log: Log) -> np.ndarray:
         self.settle(log)
@@ -202,7 +224,6 @@ class Charted(Draft):
     def _renumber(self, log: Log, kept: np.ndarray, number: np.ndarray) -> np.ndarray:
         self.chart = self.chart.renumbered(kept, number).with_room(self.rivals.lag + 2)
         self.trail.states[:] = np.append(number, NO_STATE)[self.trail.states]
-        self.too_short = None
         self.path["state"] = number[self.path["state"]]
         self.reanchor(log)
         return number

@@ -10,14 +10,16 @@ from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.commit import STEP
 from selfreg_ros.learning.cost import Cost, cost_of
 from selfreg_ros.learning.laws import Laws
-from selfreg_ros.learning.log import Log
+from selfreg_ros.learning.log import Log, Steps
 from selfreg_ros.learning.rivals import Trail
+from selfreg_ros.learning.runs import Timing, time_runs
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.messages import Belief, Estimate
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import grown
 
 NO_PATH = np.zeros(0, STEP)
+LEAST_TIMED, TIMED_PER_STATE = 20_000, 100  # latest steps whose crossings of runs count
 
 
 class Draft(ABC):
@@ -25,7 +27,6 @@ class Draft(ABC):
         self.laws, self.chart, self.trail = laws, chart, trail
         self.stale: list[int] = []  # states whose rows must be published again
         self.all_stale = True
-        self.too_short: tuple[int, int] | None = None  # a state in such a run, and the way along it
         self.born = 0  # the first step of the log that it accounts for
 
     @abstractmethod
@@ -55,6 +56,19 @@ class Draft(ABC):
     def cost(self, log: Log, times: np.ndarray, gains: np.ndarray) -> Cost:
         trail = Trail(*(column[times] for column in self.full_trail(log.length)))
         return cost_of(self.chart, self.laws.priors, log.steps.picked(times), trail, gains)
+
+    def timing(self, log: Log, successors: np.ndarray) -> Timing:
+        """What the log's crossings say about the length of each run of look-alikes."""
+        size, priors = self.chart.size, self.laws.priors
+        latest = slice(-max(LEAST_TIMED, TIMED_PER_STATE * size), None)
+        return time_runs(
+            self.chart.cells["symbol"][:size].copy(),
+            successors[:size].copy(),
+            Steps(*(column[latest] for column in log.steps)),
+            self.full_trail(log.length).states[latest],
+            priors.noise,
+            priors.slip,
+        )
 
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:
         """Follow the log, which has dropped all but these steps."""

@@ -20,6 +20,7 @@ from selfreg_ros.learning.commit import FIRM_VOTES, NEW, commit
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.merging import find_twin
 from selfreg_ros.learning.priors import Priors
+from selfreg_ros.learning.runs import suspicion
 from selfreg_ros.model.hmm import NO_STATE
 from selfreg_ros.model.rows import (
     ANY_SYMBOL,
@@ -33,7 +34,6 @@ from selfreg_ros.model.rows import (
     VERIFY,
 )
 
-HIDDEN = 0.35  # share of stalls that a hidden look-alike would cause; a corridor shares them out
 CLEARED = -1.0  # nats; suspicion of a hidden state below which a transition is left alone
 
 
@@ -46,14 +46,6 @@ class Edition(NamedTuple):
     cut_off: np.ndarray  # of the first states: those out of reach, which have no open ends
     states: np.ndarray  # the rows as last published; an unchanged one is left out
     edges: np.ndarray
-
-
-@inline
-def suspicion(link: np.void, slip: float) -> float:
-    """Nats for a look-alike state hidden in a transition."""
-    return link["stalls"] * np.log(max(HIDDEN, 2 * slip) / slip) + link["tries"] * np.log(
-        (1.0 - max(HIDDEN, 2 * slip)) / (1.0 - slip)
-    )
 
 
 @kernel

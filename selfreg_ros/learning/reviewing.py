@@ -69,7 +69,7 @@ class Reviewer:
         expendable = draft.laws.complete and not (proven or named)
         if chart.totals["seams"][0] and (number := draft.merge_doubles(log)) is not None:
             return number
-        if priors.slip and (number := draft.lengthen_run(log)) is not None:
+        if priors.slip and (number := draft.mend_run(log)) is not None:
             return number
         if draft.laws.complete and not proven and (priors.noise or chart.totals["upsets"][0]):
             self._doubt_exceptions(draft, model)

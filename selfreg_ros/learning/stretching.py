@@ -1,4 +1,4 @@
-"""Split (appendix D), for a corridor that was charted too short because steps passed for slips."""
+"""Split and merge (appendix D), for a corridor whose length the slips have hidden."""
 
 from __future__ import annotations
 
@@ -43,3 +43,15 @@ def stretch(chart: Chart, laws: Laws, state: int, action: int) -> None:
         ):
             passed.add(here)
             links["stalls"][here], here = 0, links["target"][here, way]
+
+
+def shrink(chart: Chart, laws: Laws, state: int, action: int) -> int:
+    """Lead a corridor past the look-alike after a state. Returns that one, or NO_STATE."""
+    links, symbols = chart.links, chart.cells["symbol"]
+    if not is_corridor(chart, laws, state, action):
+        return NO_STATE
+    spare = int(links["target"][state, action])
+    if symbols[spare] != symbols[state] or not is_corridor(chart, laws, spare, action):
+        return NO_STATE
+    links[state, action] = links[spare, action]
+    return spare

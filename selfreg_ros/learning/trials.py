@@ -8,8 +8,8 @@ from selfreg_ros.jit import kernel
 from selfreg_ros.learning.charted import HINDSIGHT
 from selfreg_ros.learning.commit import JUMPED, RESYMBOLED, SECOND
 from selfreg_ros.learning.draft import Draft
-from selfreg_ros.learning.flaws import SUSPECT, TROUBLED, time_runs
-from selfreg_ros.learning.log import Log, Steps
+from selfreg_ros.learning.flaws import TROUBLED
+from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.walls import unproven_walls
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
@@ -18,7 +18,6 @@ from selfreg_ros.model.separation import separating_word
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
 REPLAYED = 10  # states passed before a surprise that its replay passes again
 TIMED = -3.0  # nats for a wrong length at which a run of look-alikes needs no more crossings
-TIMED_STEPS = 100_000  # latest steps whose crossings count
 MOST_REPEATS = 60  # of one crossing, or of one wall test
 ONWARD = 8  # steps that follow a way through the end of a warp
 MOST_JUNCTIONS = 16  # such ends that are tested so
@@ -149,26 +148,13 @@ class Trials:
 
     def plan_crossings(self, log: Log, draft: Draft, model: Model) -> bool:
         """Under slip, cross each run of look-alikes until its length is sure. True once all are."""
-        size, cells = draft.chart.size, draft.chart.cells
-        successors = model.targets[:size, :, 0].copy()
-        steps = Steps(*(column[-TIMED_STEPS:] for column in log.steps))
-        states = draft.full_trail(log.length).states[-TIMED_STEPS:]
-        lengths, short, long = time_runs(
-            cells["symbol"][:size].copy(), successors, steps, states, draft.laws.priors.slip
-        )
-        unsure = (lengths > 0) & (np.maximum(short, long) > TIMED) & model.reachable()[:, None]
-        timed = True
-        for row, action in np.argwhere(unsure).tolist():
-            if short[row, action] > SUSPECT:
-                draft.too_short, timed = (int(successors[row, action]), action), False
-            elif long[row, action] > SUSPECT:
-                cells["trouble"][successors[row, action]] = TROUBLED
-                timed = False
-            else:
-                subject = CROSSING, model.id_of(row), action
-                word = [action] * lengths[row, action]
-                timed &= not self._schedule(draft, row, subject, word, MOST_REPEATS)
-        return timed
+        lengths, timed, short, long = draft.timing(log, model.targets[..., 0])
+        unsure = timed & (lengths > 2) & (np.maximum(short, long) > TIMED)
+        sure = True
+        for row, action in np.argwhere(unsure & model.reachable()[:, None]).tolist():
+            subject, word = (CROSSING, model.id_of(row), action), [action] * lengths[row, action]
+            sure &= not self._schedule(draft, row, subject, word, MOST_REPEATS)
+        return sure
 
     def _plan_replay(self, log: Log, draft: Draft, settled: bool) -> None:
         """A kidnapping does not happen again; a wrong transition on the way to it does."""

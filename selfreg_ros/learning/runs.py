@@ -1,0 +1,121 @@
+"""Runs of look-alikes under slip, where one step more or fewer looks just like a slip."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from selfreg_ros.jit import inline, kernel, widen
+from selfreg_ros.learning.chart import Chart
+from selfreg_ros.learning.log import Steps
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
+
+HIDDEN = 0.35  # share of stalls that a hidden look-alike would cause; a corridor shares them out
+SUSPECT = 7.0  # nats from stalls, for a hidden look-alike
+MISTIMED = 10.0  # nats from crossings, for a wrong length
+MOST_CREDIT = 10.0  # nats against a wrong length that are remembered, so that a change shows soon
+FLUKE = 0.02  # chance that a run seems to be crossed in fewer steps than it takes
+TOO_LONG = -1.5  # nats; a run is less often charted too long than too short
+PUNCTUAL = 0.15  # chance of crossing a run without a slip, below which timing it says too little
+LONGEST_TIMED = 32
+
+
+class Timing(NamedTuple):
+    """(states, actions) tables, filled in for each transition into a run."""
+
+    lengths: np.ndarray  # steps across it, that one included; 0 for no run
+    timed: np.ndarray  # whether it is short enough to be timed
+    short: np.ndarray  # nats that the crossings give for its being charted too short
+    long: np.ndarray  # and too long
+
+
+@inline
+def suspicion(link: np.void, slip: float) -> float:
+    """Nats for a look-alike state hidden in a transition."""
+    return link["stalls"] * np.log(max(HIDDEN, 2 * slip) / slip) + link["tries"] * np.log(
+        (1.0 - max(HIDDEN, 2 * slip)) / (1.0 - slip)
+    )
+
+
+@kernel
+def time_runs(
+    symbols: np.ndarray,
+    successors: np.ndarray,
+    steps: Steps,
+    states: np.ndarray,
+    noise: float,
+    slip: float,
+) -> Timing:
+    """A run that is charted too short is always left late; one too long, often early."""
+    lengths, exits = _measure(symbols, successors)
+    timed = (lengths > 0) & (lengths <= min(np.log(PUNCTUAL) / np.log1p(-slip), LONGEST_TIMED))
+    short, long = np.zeros(successors.shape), np.full(successors.shape, TOO_LONG)
+    punctual = np.minimum((1.0 - noise) * (1.0 - slip) ** np.arange(-1, LONGEST_TIMED), 0.7)
+    seen, missed = np.log(FLUKE / punctual), np.log((1.0 - FLUKE) / (1.0 - punctual))
+    for time in range(len(states) - 1):
+        state, action = states[time], steps.actions[time + 1]
+        if not (0 <= state < len(symbols) and action != NO_ACTION and timed[state, action]):
+            continue
+        # A slip on the way in is seen, and the agent answers it by pressing on; it must not count.
+        if steps.symbols[time + 1] != symbols[successors[state, action]]:
+            continue
+        length, end = lengths[state, action], time + 1
+        while end < min(time + length, len(states) - 1) and steps.actions[end + 1] == action:
+            end += 1
+        if end == time + length:
+            early = steps.symbols[end - 1] == exits[state, action]
+            on_time = not early and steps.symbols[end] == exits[state, action]
+            late = seen[length] if on_time else missed[length]
+            short[state, action] = max(short[state, action] + late, -MOST_CREDIT)
+            soon = seen[length] if early else missed[length]
+            long[state, action] = max(long[state, action] - soon, -MOST_CREDIT)
+    return Timing(lengths, timed, short, long)
+
+
+@kernel
+def _measure(symbols: np.ndarray, successors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each transition into a run that has an end: the steps across, and the symbol beyond."""
+    lengths, exits = np.zeros(successors.shape, np.int64), np.empty_like(successors)
+    for state in range(len(symbols)):
+        for action in range(successors.shape[1]):
+            first = last = widen(successors[state, action])
+            if first == NO_STATE or symbols[first] == symbols[state]:
+                continue
+            for length in range(2, len(symbols) + 1):
+                last, before = widen(successors[last, action]), last
+                if last in (NO_STATE, before):
+                    break
+                if symbols[last] != symbols[first]:
+                    lengths[state, action], exits[state, action] = length, symbols[last]
+                    break
+    return lengths, exits
+
+
+@kernel
+def judge_stalls(chart: Chart, timing: Timing, slip: float) -> np.ndarray:
+    """(states, actions) whether each move fails so often that it must hide a look-alike.
+
+    The best rival puts all of a run's slips at its first move. Unless the crossings are late too,
+    that shows nothing, so the stalls are shared out along the run.
+    """
+    links = chart.links[: len(timing.lengths)]
+    vouched = np.zeros(links.shape, np.bool_)
+    for state, action in np.argwhere(timing.lengths):
+        if timing.timed[state, action] and timing.short[state, action] >= 0.0:
+            continue
+        stalls, tries, here = 0, 0, state
+        for _ in range(timing.lengths[state, action] - 1):
+            here = links[here, action].target
+            stalls, tries = stalls + links[here, action].stalls, tries + links[here, action].tries
+        for _ in range(timing.lengths[state, action] - 1):
+            state = links[state, action].target
+            link = links[state, action]
+            link.stalls, vouched[state, action] = stalls * link.tries // max(tries, 1), True
+            stalls, tries = stalls - link.stalls, tries - link.tries
+    found = np.zeros(links.shape, np.bool_)
+    for state in range(len(links)):
+        for action, link in enumerate(links[state]):
+            excused = link.target == state or (vouched[state, action] and link.stalls <= link.tries)
+            found[state, action] = not excused and suspicion(link, slip) > SUSPECT
+    return found
