@@ -159,10 +159,8 @@ class Charted(Draft):
             self.merge(log, state, twin)
         return twin != NO_STATE
 
-    def relearn_trouble(self, log: Log) -> np.ndarray | None:
-        """Forget the places that keep going wrong. Returns each old state's new number, if any."""
-        if not troubled(self.chart, self.laws.priors).any():
-            return None
+    def relearn_trouble(self, log: Log) -> np.ndarray:
+        """Forget the places that keep going wrong. Returns each old state's new number."""
         self.settle(log)
         return self.forget(log, surroundings(self.chart, troubled(self.chart, self.laws.priors)))
 

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.log import Log, Steps
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.messages import NOTHING
+from selfreg_ros.model.model import Model
+from selfreg_ros.model.viterbi import viterbi
 
 RETRACED = 200  # steps of the log that are followed to find a named place again
+UNBROKEN = 16  # steps on each side of the naming that the model must explain without a jump
+FITTING = 0.85  # share of them, less the noise, whose symbols it must foretell
 
 
 class Identities:
@@ -21,6 +25,10 @@ class Identities:
     def of(self, size: int) -> np.ndarray:
         later = np.arange(len(self.ids), size, dtype=np.int32) + self.offset
         return np.concatenate((self.ids[:size], later))
+
+    def named(self, size: int) -> np.ndarray:
+        """(states,) whether each has a name."""
+        return np.isin(self.of(size), [entry[0] for entry in self.names.values()])
 
     def carry_over(self, number: np.ndarray, size: int, weights: np.ndarray | None = None) -> None:
         """Old state `s` is now `number[s]`, of `size`. The weightiest, or oldest, gives its id."""
@@ -45,12 +53,21 @@ class Identities:
         number[olds], weights[olds] = news, counts[order]
         self.carry_over(number, size, weights)
 
-    def find_names(self, steps: Steps, states: np.ndarray, successors: np.ndarray) -> None:
-        """Point each name at the state that now explains the step at which it was given."""
-        ids = self.of(len(successors))
-        for entry in self.names.values():
-            state = _state_at(entry[1], steps, states, successors) if entry[1] >= 0 else NO_STATE
-            if state != NO_STATE and ids[state] != entry[0]:
+    def find_names(self, log: Log, states: np.ndarray, model: Model, turn: int | None) -> None:
+        """Point each name at the state that now explains the step at which it was given.
+
+        Under noise, `states` keeps the young model's mistakes, so the names take a `turn` at having
+        their step explained afresh.
+        """
+        successors, noisy = model.targets[: model.outlook.size, :, 0], model.outlook.noise > 0.0
+        ids, entries = self.of(len(successors)), [e for e in self.names.values() if e[1] >= 0]
+        if noisy and entries and turn is not None:
+            _explain_afresh(entries[turn % len(entries)][1], log, states, model)
+        for entry in entries:
+            state = states[entry[1]]
+            if state == NO_STATE and not noisy:
+                state = _retraced(entry[1], log.steps, states, successors)
+            if 0 <= state < len(ids) and ids[state] != entry[0]:
                 if entry[0] not in ids:
                     self._retire(np.array([[entry[0], ids[state]]]))
                 entry[0] = int(ids[state])
@@ -67,7 +84,22 @@ class Identities:
         self.merges = np.concatenate((self.merges, pairs.ravel())).astype(np.int32)
 
 
-def _state_at(time: int, steps: Steps, states: np.ndarray, successors: np.ndarray) -> int:
+def _explain_afresh(time: int, log: Log, states: np.ndarray, model: Model) -> None:
+    """Within reach if that fits, since a part out of reach may be a copy made by mistake."""
+    times = np.arange(max(0, time - RETRACED // 2), time + RETRACED // 2)
+    if times[-1] >= log.length:
+        return
+    hmm, (actions, seen) = model.hmm(), log.steps.picked(times)
+    hmm, symbols = hmm._replace(emits=hmm.emits * model.reachable()[:, None]), log.alphabet[seen]
+    path, _ = viterbi(hmm, actions, symbols, prune=1e-4)
+    before, near = np.roll(path, 1), np.abs(times - time) <= UNBROKEN
+    led = (hmm.targets[before, actions] == path[:, None]).any(1) | (before == path)
+    shown = (hmm.symbols[path, 0] == symbols) & (hmm.emits[path, 0] > 0.0)
+    if (led | (actions == NO_ACTION))[near].all() and shown[near].mean() > FITTING - hmm.noise:
+        states[time] = path[time - times[0]]
+
+
+def _retraced(time: int, steps: Steps, states: np.ndarray, successors: np.ndarray) -> int:
     start = time
     while (
         states[start] == NO_STATE and steps.actions[start] != NO_ACTION and time - start < RETRACED
@@ -76,4 +108,4 @@ def _state_at(time: int, steps: Steps, states: np.ndarray, successors: np.ndarra
     state = int(states[start])
     for action in steps.actions[start + 1 : time + 1].tolist():
         state = int(successors[state, action]) if 0 <= state < len(successors) else NO_STATE
-    return state if state < len(successors) else NO_STATE
+    return state

@@ -27,6 +27,7 @@ from selfreg_ros.model.rows import SETTLED
 
 MOST_ACTIONS = 1000
 LONGEST_NAME = 200
+NAME_CHECKS = 16  # steps between checks that each name is still at its place
 INSIDE = 0.95  # belief in being inside the model, below which a finished agent looks around
 ON_TRUST = 150  # steps for which inherited laws stand, until the log is long enough to judge them
 
@@ -132,9 +133,10 @@ class Learner:
         return lay_out(self.draft, self.log, self.model)
 
     def _review(self, draft: Charted, surprised: bool) -> None:
-        log, repair = self.log, self.config.repair
-        proven, named = self.examiner.was_done, bool(self.identities.names)
-        number = self.reviewer.step(log, draft, self.model, surprised, repair, proven, named)
+        log, repair, proven = self.log, self.config.repair, self.examiner.was_done
+        number = self.reviewer.step(
+            log, draft, self.model, surprised, repair, proven, self.identities
+        )
         self._renumber(number)
         if number is not None and draft.chart.size == 1:
             self.rethinker.postpone(log)  # a rebuild from the log would bring the mistakes back
@@ -186,9 +188,9 @@ class Learner:
         update = self.publisher.publish(
             log, draft, model, self._verdict(), belief, known, question, self.identities
         )
-        if self.identities.names and (update.whole or log.length % 16 == 0):
-            successors = model.targets[: model.outlook.size, :, 0]
-            self.identities.find_names(log.steps, draft.full_trail(log.length).states, successors)
+        if self.identities.names and (update.whole or log.length % NAME_CHECKS == 0):
+            turn = None if self.examiner.done else log.length // NAME_CHECKS
+            self.identities.find_names(log, draft.full_trail(log.length).states, model, turn)
         return update
 
     def _verdict(self) -> Verdict:

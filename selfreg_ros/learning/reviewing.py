@@ -7,6 +7,7 @@ import numpy as np
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.flaws import TROUBLED, UNTIDY, exceptions, troubled
+from selfreg_ros.learning.identity import Identities
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.baum_welch import expected_counts
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
@@ -40,12 +41,12 @@ class Reviewer:
         surprised: bool,
         repair: bool,
         proven: bool,
-        named: bool,
+        identities: Identities,
     ) -> np.ndarray | None:
         """Review if that is due. Returns each state's new number, if the chart was repaired.
 
         A chart is begun afresh when mending it place by place has not helped, unless it is `proven`
-        by having been done, or has places that are `named`.
+        by having been done, or has places with names.
         """
         self.waited += 1
         self.hurry = 3 * LEAST_GAP if surprised else max(0, self.hurry - 1)
@@ -60,13 +61,13 @@ class Reviewer:
         draft.all_stale = True
         if draft.chart.totals["seams"][0]:
             draft.reanchor(log)
-        return self._repair(log, draft, model, proven, named) if repair else None
+        return self._repair(log, draft, model, proven, identities) if repair else None
 
     def _repair(
-        self, log: Log, draft: Charted, model: Model, proven: bool, named: bool
+        self, log: Log, draft: Charted, model: Model, proven: bool, identities: Identities
     ) -> np.ndarray | None:
         chart, priors = draft.chart, draft.laws.priors
-        expendable = draft.laws.complete and not (proven or named)
+        expendable = draft.laws.complete and not (proven or identities.names)
         if chart.totals["seams"][0] and (number := draft.merge_doubles(log)) is not None:
             return number
         if priors.slip and (number := draft.mend_run(log)) is not None:
@@ -75,14 +76,15 @@ class Reviewer:
             self._doubt_exceptions(draft, model)
         # Where walls cannot be seen, one mistake shifts all that comes after it.
         faults = self.repairs + (chart.totals["upsets"][0] if priors.bump else 0)
-        if troubled(chart, priors).any() or (priors.bump and self.hurry):
+        trouble = bool(troubled(chart, priors).any())
+        if trouble or (priors.bump and self.hurry):
             if expendable and faults >= REPAIRS + chart.size // STATES_PER_REPAIR:
                 self.repairs = 0
                 return draft.begin_afresh(log)
-            self.repairs += bool(troubled(chart, priors).any())
-            return draft.relearn_trouble(log)
-        if not (proven or named) and model.known and not model.open_ends[:SETTLED].any():
-            return _drop_leftovers(log, draft, model)
+            self.repairs += trouble
+            return draft.relearn_trouble(log) if trouble else None
+        if not proven and model.known and not model.open_ends[:SETTLED].any():
+            return _drop_leftovers(log, draft, model, identities.named(model.outlook.size))
         return None
 
     def _doubt_exceptions(self, draft: Charted, model: Model) -> None:
@@ -125,7 +127,7 @@ class Reviewer:
         draft.laws.set_levels(noise, slip)
 
 
-def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None:
+def _drop_leftovers(log: Log, draft: Charted, model: Model, named: np.ndarray) -> np.ndarray | None:
     """States out of reach were mistakes, unless an episode began there and could have led here."""
     size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
     few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
@@ -134,7 +136,7 @@ def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None
         return None
     within, states = model.reachable(), draft.full_trail(log.length).states
     door = not draft.laws.priors.noise and draft.chart.cells["changed_at"][:size][within].any()
-    if door or states.max() >= size:
+    if door or states.max() >= size or (named & ~within).any():
         return None
     times = np.arange(log.length)
     began = np.maximum.accumulate(times * (log.steps.actions == NO_ACTION))
@@ -146,6 +148,6 @@ def _drop_leftovers(log: Log, draft: Charted, model: Model) -> np.ndarray | None
     if not doomed.any():
         return None
     if doomed.sum() > within.sum():
-        return draft.begin_afresh(log)
+        return None if named.any() else draft.begin_afresh(log)
     draft.settle(log)
     return draft.forget(log, doomed)

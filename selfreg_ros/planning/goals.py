@@ -12,3 +12,4 @@ class GoalStatus(NamedTuple):
     target: int = -1  # a state id
     steps_left: int = -1  # by the present route; -1 while the agent is lost or seeks a way
     steps_taken: int = 0
+    certainty: float = 0.0  # once it is reached, the agent's belief that it is there

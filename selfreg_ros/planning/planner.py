@@ -13,6 +13,7 @@ from selfreg_ros.model.messages import Update
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import CONFIRM, SETTLED
 from selfreg_ros.model.separation import separating_word
+from selfreg_ros.planning.arrival import ARRIVED, enough_belief, way_in
 from selfreg_ros.planning.goals import GoalState, GoalStatus
 from selfreg_ros.planning.identification import identify
 from selfreg_ros.planning.rut import Rut
@@ -20,7 +21,6 @@ from selfreg_ros.planning.search import Route, Search
 
 Strategy = Callable[[Model, np.random.Generator], int]
 
-ARRIVED = 0.996  # belief in the goal state at which it counts as reached
 PATIENCE = 24  # steps of identification after which random actions break any cycle
 
 
@@ -44,7 +44,8 @@ class Planner:
         self.word: list[int] = []  # actions promised to a test, the first one last
         self.leaving = False  # the action last chosen is taking the agent away
         self.lost_for = 0
-        self.doubts = 0  # times at the goal without being sure; among look-alikes it never can be
+        self.doubts = 0  # times at the goal without being sure
+        self.run_up = NO_STATE  # the id of a state from which to enter the goal again
         self.rut = Rut(2 * self.config.test_depth)
         self.home = NO_STATE  # the id of the state at which a finished agent rests
 
@@ -108,7 +109,7 @@ class Planner:
 
     def go_to(self, state_id: int) -> GoalStatus:
         self.goal, self.route = GoalStatus("active", state_id), []
-        self.doubts = 0
+        self.doubts, self.run_up = 0, NO_STATE
         self._follow_goal()
         return self.goal
 
@@ -132,23 +133,45 @@ class Planner:
     def _follow_goal(self) -> None:
         model, goal = self.model, self.goal
         target = model.row_of(goal.target)
-        if self.route and model.targets[(*self.route[0], 0)] != target:
-            self.route = []
         if target == NO_STATE:
             self.goal = goal._replace(state="unknown", steps_left=-1)
-        elif not model.known or (self.leaving and model.row == target):
+            return
+        if model.id_of(model.row) == self.run_up:
+            self.run_up = NO_STATE
+        if not model.known or (self.leaving and model.row == target):
             self.goal = goal._replace(steps_left=-1)
-        elif model.row == target:
-            self.doubts += 1
-            arrived = model.belief.weights[0] >= ARRIVED - (1 - ARRIVED) * (self.doubts - 1) ** 2
-            self.goal = goal._replace(state="reached" if arrived else "active", steps_left=0)
-            self.route, self.home = [], goal.target
+        elif model.row == target and self.run_up == NO_STATE:
+            self._arrive(target)
         else:
-            self.route = self.route or self._search.to_state(model, target)
-            # Without a route, an open end may still lead there.
-            hope = self.route or self._open_end(CONFIRM) or model.provisional
-            state: GoalState = "active" if hope else "unreachable"
-            self.goal = goal._replace(state=state, steps_left=len(self.route) or -1)
+            self._head_for(target)
+
+    def _arrive(self, target: int) -> None:
+        """Report the goal as reached or, in doubt, set out to enter it by the surest way."""
+        model, belief = self.model, float(self.model.belief.weights[0])
+        doubtful = belief < ARRIVED and model.outlook.slip > 0.0
+        run_up, blind = way_in(model, target) if doubtful else (NO_STATE, 0)
+        self.route, self.home = [], self.goal.target
+        if belief >= enough_belief(model.outlook.slip, blind, self.doubts):
+            self.goal = self.goal._replace(state="reached", steps_left=0, certainty=belief)
+            return
+        self.doubts, self.run_up = self.doubts + 1, model.id_of(run_up)
+        self.goal = self.goal._replace(steps_left=0)
+        if run_up != NO_STATE:
+            self._head_for(target)
+
+    def _head_for(self, target: int) -> None:
+        model = self.model
+        run_up = NO_STATE if self.run_up == NO_STATE else model.row_of(self.run_up)
+        end = target if run_up == NO_STATE else run_up
+        if not self.route or end not in model.targets[tuple(self.route[0])]:
+            self.route = self._search.to_state(model, end)
+        if self.run_up != NO_STATE and (run_up == NO_STATE or not self.route):
+            self.run_up = NO_STATE  # it is gone, or out of reach
+            return
+        # Without a route, an open end may still lead there.
+        hope = self.route or self._open_end(CONFIRM) or model.provisional
+        state: GoalState = "active" if hope else "unreachable"
+        self.goal = self.goal._replace(state=state, steps_left=len(self.route) or -1)
 
     def _open_end(self, need: int) -> bool:
         route = self._search.to_open_end(self.model)
