@@ -59,15 +59,14 @@ class Draft(ABC):
 
     def timing(self, log: Log, successors: np.ndarray) -> Timing:
         """What the log's crossings say about the length of each run of look-alikes."""
-        size, priors = self.chart.size, self.laws.priors
+        size = self.chart.size
         latest = slice(-max(LEAST_TIMED, TIMED_PER_STATE * size), None)
         return time_runs(
             self.chart.cells["symbol"][:size].copy(),
             successors[:size].copy(),
+            self.laws.priors,
             Steps(*(column[latest] for column in log.steps)),
             self.full_trail(log.length).states[latest],
-            priors.noise,
-            priors.slip,
         )
 
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:

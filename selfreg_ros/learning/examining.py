@@ -54,7 +54,10 @@ class Examiner:
         if self.done:
             return
         trials, priors = self.trials, draft.laws.priors
+        crossing = trials.crossing
         self.planned &= trials.follow(log, draft, surprised, self.was_done)
+        if crossing and not trials.crossing and draft.chart.size <= model.outlook.size:
+            trials.plan_crossings(log, draft, model)  # again, while the agent is still there
         if model.open_ends[:SETTLED].any() or model.row == NO_STATE or trials.busy:
             self.idle = 0
             return

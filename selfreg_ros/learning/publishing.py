@@ -202,12 +202,11 @@ def _need(chart: Chart, priors: Priors, row: int, action: int, target: int) -> i
         return CONFIRM if doubtful or (target != row and chart.totals[0].seams) else VERIFY
     if link.wanted:
         return CONFIRM
-    if (
-        priors.slip > 0.0
-        and target != row
-        and suspicion(link, priors.slip) > CLEARED * (link.stalls > 0)
-    ):
-        return VERIFY
+    if priors.slip > 0.0 and target != row and link.stalls > 0:
+        # Going to and fro would never pass a hidden look-alike; a crossing of its run tells.
+        timed = priors.actions[action].undoer >= 0 and link.stalls <= link.tries
+        if not timed and suspicion(link, priors.slip) > CLEARED:
+            return VERIFY
     weak = chart.cells[target].symbol >= 0 and chart.cells[target].votes < FIRM_VOTES
     return VERIFY if link.lookalike >= 0 or (handy and weak and priors.noise > 0.0) else SETTLED
 

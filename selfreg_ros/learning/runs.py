@@ -9,6 +9,7 @@ import numpy as np
 from selfreg_ros.jit import inline, kernel, widen
 from selfreg_ros.learning.chart import Chart
 from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.priors import Priors
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 HIDDEN = 0.35  # share of stalls that a hidden look-alike would cause; a corridor shares them out
@@ -18,6 +19,7 @@ MOST_CREDIT = 10.0  # nats against a wrong length that are remembered, so that a
 FLUKE = 0.02  # chance that a run seems to be crossed in fewer steps than it takes
 TOO_LONG = -1.5  # nats; a run is less often charted too long than too short
 PUNCTUAL = 0.15  # chance of crossing a run without a slip, below which timing it says too little
+MOST_PUNCTUAL = 0.7  # the agent may also be wrong about where it set out
 LONGEST_TIMED = 32
 
 
@@ -26,6 +28,7 @@ class Timing(NamedTuple):
 
     lengths: np.ndarray  # steps across it, that one included; 0 for no run
     timed: np.ndarray  # whether it is short enough to be timed
+    leading: np.ndarray  # false for the way back through a run, which shares its evidence
     short: np.ndarray  # nats that the crossings give for its being charted too short
     long: np.ndarray  # and too long
 
@@ -40,18 +43,15 @@ def suspicion(link: np.void, slip: float) -> float:
 
 @kernel
 def time_runs(
-    symbols: np.ndarray,
-    successors: np.ndarray,
-    steps: Steps,
-    states: np.ndarray,
-    noise: float,
-    slip: float,
+    symbols: np.ndarray, successors: np.ndarray, priors: Priors, steps: Steps, states: np.ndarray
 ) -> Timing:
     """A run that is charted too short is always left late; one too long, often early."""
     lengths, exits = _measure(symbols, successors)
-    timed = (lengths > 0) & (lengths <= min(np.log(PUNCTUAL) / np.log1p(-slip), LONGEST_TIMED))
-    short, long = np.zeros(successors.shape), np.full(successors.shape, TOO_LONG)
-    punctual = np.minimum((1.0 - noise) * (1.0 - slip) ** np.arange(-1, LONGEST_TIMED), 0.7)
+    longest = min(np.log(PUNCTUAL) / np.log1p(-priors.slip), LONGEST_TIMED)
+    timed, runs = (lengths > 0) & (lengths <= longest), _number_runs(lengths, exits, priors)
+    short, long = np.zeros(runs.size), np.full(runs.size, TOO_LONG)
+    smooth = (1.0 - priors.slip) ** np.arange(-1, LONGEST_TIMED)
+    punctual = np.minimum((1.0 - priors.noise) * smooth, MOST_PUNCTUAL)
     seen, missed = np.log(FLUKE / punctual), np.log((1.0 - FLUKE) / (1.0 - punctual))
     for time in range(len(states) - 1):
         state, action = states[time], steps.actions[time + 1]
@@ -64,18 +64,30 @@ def time_runs(
         while end < min(time + length, len(states) - 1) and steps.actions[end + 1] == action:
             end += 1
         if end == time + length:
-            early = steps.symbols[end - 1] == exits[state, action]
-            on_time = not early and steps.symbols[end] == exits[state, action]
-            late = seen[length] if on_time else missed[length]
-            short[state, action] = max(short[state, action] + late, -MOST_CREDIT)
-            soon = seen[length] if early else missed[length]
-            long[state, action] = max(long[state, action] - soon, -MOST_CREDIT)
-    return Timing(lengths, timed, short, long)
+            run, beyond = runs[state, action], symbols[exits[state, action]]
+            early = steps.symbols[end - 1] == beyond
+            on_time = not early and steps.symbols[end] == beyond
+            short[run] = max(short[run] + (seen if on_time else missed)[length], -MOST_CREDIT)
+            long[run] = max(long[run] - (seen if early else missed)[length], -MOST_CREDIT)
+    each, shape = runs.ravel(), runs.shape
+    leading = (each == np.arange(len(each))).reshape(shape)
+    return Timing(lengths, timed, leading, short[each].reshape(shape), long[each].reshape(shape))
+
+
+@kernel
+def _number_runs(lengths: np.ndarray, exits: np.ndarray, priors: Priors) -> np.ndarray:
+    """A number for each transition into a run; the way back has the same."""
+    runs = np.arange(lengths.size).reshape(lengths.shape)
+    for state, action in np.argwhere(lengths):
+        beyond, undoer = exits[state, action], priors.actions[action].undoer
+        if undoer > action and lengths[beyond, undoer] and exits[beyond, undoer] == state:
+            runs[beyond, undoer] = runs[state, action]
+    return runs
 
 
 @kernel
 def _measure(symbols: np.ndarray, successors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each transition into a run that has an end: the steps across, and the symbol beyond."""
+    """For each transition into a run that has an end: the steps across, and the state beyond."""
     lengths, exits = np.zeros(successors.shape, np.int64), np.empty_like(successors)
     for state in range(len(symbols)):
         for action in range(successors.shape[1]):
@@ -87,7 +99,7 @@ def _measure(symbols: np.ndarray, successors: np.ndarray) -> tuple[np.ndarray, n
                 if last in (NO_STATE, before):
                     break
                 if symbols[last] != symbols[first]:
-                    lengths[state, action], exits[state, action] = length, symbols[last]
+                    lengths[state, action], exits[state, action] = length, last
                     break
     return lengths, exits
 

@@ -42,6 +42,10 @@ class Trials:
     def busy(self) -> bool:
         return bool(self.word) or self.surprise >= 0
 
+    @property
+    def crossing(self) -> bool:
+        return bool(self.word) and self.subject[0] == CROSSING
+
     def forget_places(self) -> None:
         self.due = {}
 
@@ -148,10 +152,11 @@ class Trials:
 
     def plan_crossings(self, log: Log, draft: Draft, model: Model) -> bool:
         """Under slip, cross each run of look-alikes until its length is sure. True once all are."""
-        lengths, timed, short, long = draft.timing(log, model.targets[..., 0])
-        unsure = timed & (lengths > 2) & (np.maximum(short, long) > TIMED)
+        lengths, timed, leading, short, long = draft.timing(log, model.targets[..., 0])
+        unsure = timed & leading & ((short > TIMED) | ((long > TIMED) & (lengths > 2)))
+        within = model.reachable()[: len(unsure), None]
         sure = True
-        for row, action in np.argwhere(unsure & model.reachable()[:, None]).tolist():
+        for row, action in np.argwhere(unsure & within).tolist():
             subject, word = (CROSSING, model.id_of(row), action), [action] * lengths[row, action]
             sure &= not self._schedule(draft, row, subject, word, MOST_REPEATS)
         return sure
@@ -179,7 +184,8 @@ class Trials:
         """Unless the trial has been passed so many `times`. Returns whether it is now due."""
         if self.passed.get(subject, 0) >= times:
             return False
-        self.due.setdefault(row, []).append((subject, word))
+        if (subject, word) not in self.due.setdefault(row, []):
+            self.due[row].append((subject, word))
         wanted = draft.chart.links["wanted"]
         wanted[row, word[0]] = max(1, wanted[row, word[0]])
         draft.stale.append(row)
