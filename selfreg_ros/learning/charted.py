@@ -166,8 +166,7 @@ class Charted(Draft):
 
     def mend_run(self, log: Log) -> np.ndarray | None:
         """Correct the length of a corridor. Any other run of a wrong length is marked troubled."""
-        targets = self.chart.links["target"]
-        timing = self.timing(log, targets)
+        targets, timing = self.chart.links["target"], self.timing(log)
         stalling = judge_stalls(self.chart, timing, self.laws.priors.slip)
         faults = [(state, action, self.lengthen) for state, action in np.argwhere(stalling)]
         for wrong, mend in ((timing.short, self.lengthen), (timing.long, self.shorten)):

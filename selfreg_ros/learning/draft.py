@@ -57,13 +57,13 @@ class Draft(ABC):
         trail = Trail(*(column[times] for column in self.full_trail(log.length)))
         return cost_of(self.chart, self.laws.priors, log.steps.picked(times), trail, gains)
 
-    def timing(self, log: Log, successors: np.ndarray) -> Timing:
+    def timing(self, log: Log) -> Timing:
         """What the log's crossings say about the length of each run of look-alikes."""
         size = self.chart.size
         latest = slice(-max(LEAST_TIMED, TIMED_PER_STATE * size), None)
         return time_runs(
             self.chart.cells["symbol"][:size].copy(),
-            successors[:size].copy(),
+            self.chart.links["target"][:size].copy(),
             self.laws.priors,
             Steps(*(column[latest] for column in log.steps)),
             self.full_trail(log.length).states[latest],

@@ -11,7 +11,7 @@ from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.rivals import Rivals, pending_actions
 from selfreg_ros.model.hmm import NO_STATE
 
-CLOSE = np.exp(-6.0)  # weight, beside the best, at which a rival is worth steps
+CLOSE = np.exp(-4.5)  # weight, beside the best, at which a rival is worth steps
 EVEN = 0.7  # the same for a rival that differs only in where the agent is
 ASKED = 10  # rivals looked at for a question
 PAIRS = 64  # pairs of places searched for each

@@ -152,7 +152,7 @@ class Trials:
 
     def plan_crossings(self, log: Log, draft: Draft, model: Model) -> bool:
         """Under slip, cross each run of look-alikes until its length is sure. True once all are."""
-        lengths, timed, leading, short, long = draft.timing(log, model.targets[..., 0])
+        lengths, timed, leading, short, long = draft.timing(log)
         unsure = timed & leading & ((short > TIMED) | ((long > TIMED) & (lengths > 2)))
         within = model.reachable()[: len(unsure), None]
         sure = True
