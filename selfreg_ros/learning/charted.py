@@ -8,7 +8,7 @@ from selfreg_ros.config import AgentConfig
 from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.anchoring import anchor, find_periods, spanning_forest
 from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
-from selfreg_ros.learning.commit import SECOND, UPSET
+from selfreg_ros.learning.commit import NOISY, SECOND, UPSET
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.flaws import TROUBLED, surroundings, troubled
 from selfreg_ros.learning.laws import Laws
@@ -28,7 +28,7 @@ from selfreg_ros.learning.runs import MISTIMED, judge_stalls
 from selfreg_ros.learning.stretching import is_corridor, shrink, stretch
 from selfreg_ros.learning.walls import OVERTURNED
 from selfreg_ros.learning.witnesses import count_witnesses
-from selfreg_ros.model.hmm import NO_STATE
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.messages import NOTHING, Belief, Estimate
 from selfreg_ros.model.model import Model
 
@@ -99,6 +99,14 @@ class Charted(Draft):
             return Belief(rows, weights), False, NOTHING if old == 3 else question
         known = len(question) == 0
         return Belief(rows, weights), known, question
+
+    def second_look(self, model: Model) -> int:
+        """After a symbol that was put down to noise, an action that stays here; or NO_ACTION."""
+        state, marks = self.path[["state", "marks"]][-1].item()
+        if not marks & NOISY or state >= model.outlook.size:
+            return NO_ACTION
+        stays = np.flatnonzero(model.targets[state, :, 0] == state)
+        return int(stays[0]) if len(stays) else NO_ACTION
 
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:
         super().keep_steps(times, old_length)

@@ -42,6 +42,7 @@ STATE_COST = 0.1  # nats; without it an endless chain predicts as well as a loop
 ODD_CHANCE = 1e-3  # that a first try breaks the laws
 JUMP_CHANCE = 1e-4  # that a tried transition does something else
 CHANGE_CHANCE = 2e-4  # that a state has come to show another symbol
+OTHER_SIDE = 0.3  # that its neighbour has too, if a wall between them has gone
 RELAPSE_CHANCE = 0.05  # that an outcome seen once, and not yet cleared, comes again
 ELSEWHERE = 0.15  # share of all such cases that end in a new state
 
@@ -153,8 +154,14 @@ def explain(
         moves, marks = ODD_CHANCE, FIRST | ODD
     if pointer != NO_STATE:
         there = place_of(chart, path, pointer)
-        chance = moves * max(entry_chance(priors, there[1], action), 0.1 * wide)
+        entry = entry_chance(priors, there[1], action)
+        chance = moves * max(entry, 0.1 * wide)
         _arrive(chart, priors, story, there, chance, marks, action, seen, wide)
+        if entry < 0.5 and priors.noise > 0.0 and _has_changed(chart, path, state):
+            # A door that has opened on this side has opened on the other.
+            chance = moves * entry_chance(priors, seen, action) * OTHER_SIDE / priors.n_symbols
+            there = pointer, seen, there[2], there[3]
+            _offer(story, there, chance, marks | RESYMBOLED, action, mixed(pointer, seen))
     elif moves > 0.0:
         motion, chance = priors.motions[phase, action], moves * np.exp(-STATE_COST)
         there = story.size, UNSEEN, motion.phase, pose + motion.shift
@@ -220,6 +227,8 @@ def _arrive(
         wrong = CHANGE_CHANCE * wide * (1.0 if plausible else 0.01)
         if state < chart.totals[0].size and chart.cells[state].symbol == symbol:
             cell = chart.cells[state]
+            if stray > 0.0 and cell.last_seen == seen:  # it may have changed before the last visit
+                wrong /= max(stray, CHANGE_CHANCE)
             wrong += priors.noise * stray ** max(0, cell.votes - 1) * (cell.votes <= 2)
             wrong += 0.1 * wide * (cell.changes > 0)
         _offer(story, shown, chance * wrong / priors.n_symbols, marks | RESYMBOLED, action, key)

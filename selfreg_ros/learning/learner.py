@@ -183,6 +183,8 @@ class Learner:
         asked = self.examiner.trials.question(log, belief.rows[0] if known else NO_STATE)
         if asked == NO_ACTION and self.config.use_laws and self.config.probe:
             asked = self.prober.question(log, draft.laws)
+        if asked == NO_ACTION and known and model.done and isinstance(draft, Charted):
+            asked = draft.second_look(model)  # or a door could go unnoticed for several rounds
         if asked != NO_ACTION:
             question = np.array([asked], np.int32)
         update = self.publisher.publish(

@@ -12,7 +12,7 @@ import numpy as np
 
 from selfreg_ros.jit import kernel, leaf
 from selfreg_ros.learning.chart import Chart
-from selfreg_ros.learning.commit import NEW, NOISY, STEP, commit
+from selfreg_ros.learning.commit import NEW, NOISY, STEADY_VOTES, STEP, commit
 from selfreg_ros.learning.explanations import OFFER, Story, explain
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.priors import Priors
@@ -101,7 +101,8 @@ def advance(
         weights = offers[: tally[0]]["weight"]
         loss = -np.log(max(weights.sum(), 1e-300) / before * priors.n_symbols)
         progress.unease = max(0.0, progress.unease + loss + 0.5)
-        if tally[0] == 0 or (priors.noise > 0.0 and progress.unease > ALARM):
+        alarmed = tally[0] == 0 or (priors.noise > 0.0 and progress.unease > ALARM)
+        if alarmed or (not wide and _recurs(chart, rivals, steps, offers[np.argmax(weights)])):
             progress.unease, progress.wide_until = 0.0, max(progress.wide_until, time + VIGILANCE)
             progress.surprised_at = max(progress.surprised_at, time)
             if not wide:  # the cause may lie several steps back
@@ -111,6 +112,19 @@ def advance(
         _select(rivals, offers, np.argsort(-weights, kind="mergesort"), floor)
         if depth >= rivals.paths.shape[2] - 1:
             commit_oldest(chart, priors, rivals, steps, trail)
+
+
+@leaf
+def _recurs(chart: Chart, rivals: Rivals, steps: Steps, offer: np.void) -> bool:
+    """Whether a well-known state shows the same strange symbol as at the last look."""
+    progress, state = rivals.progress[0], offer["state"]
+    if not offer["marks"] & NOISY or state >= chart.totals[0].size:
+        return False
+    before = chart.cells[state].last_seen
+    for i in range(1, progress.cursor - progress.base):
+        if rivals.paths[progress.side, offer["rival"], i].state == state:
+            before = steps.symbols[progress.base + i]
+    return before == steps.symbols[progress.cursor] and chart.cells[state].votes >= STEADY_VOTES
 
 
 @kernel
