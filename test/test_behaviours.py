@@ -63,3 +63,10 @@ def test_the_model_stays_exact_through_a_noisy_run_longer_than_the_log():
     stretches = soak.trial((Task(WORLD, 0.1, 0.1, budget=50, config=config), 20_000), SEED)
     assert all(all(stretch.exact) for stretch in stretches)
     assert max(stretch.logged for stretch in stretches) <= config.log_limit
+
+
+@pytest.mark.parametrize("kind", change.CHANGES, ids=lambda kind: kind.name)
+def test_the_model_follows_a_change_under_noise(kind):
+    recovery = change.trial((Task(WORLD, noise=0.1, budget=50, config=PATROL), kind), SEED)
+    assert recovery.steps <= recovery.allowed
+    assert recovery.intact and recovery.kept

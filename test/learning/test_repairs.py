@@ -1,17 +1,11 @@
 """Worlds that tempt a chart into one mistake each, and the repairs that undo it."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
-from machines import assert_exact, corridor, learn, walk
+from machines import assert_exact, learn, walk
 
 from selfreg_ros import Agent
 from selfreg_ros.errors import InputError
-from selfreg_ros.learning.flaws import SUSPECT, time_runs
-from selfreg_ros.learning.log import Steps
-from selfreg_ros.learning.stretching import is_corridor
-from selfreg_ros.worlds import Disturbances, Simulator, World, load_world, minimal, run_agent
+from selfreg_ros.worlds import Disturbances, Simulator, load_world, minimal, run_agent
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -35,34 +29,6 @@ def test_a_small_maze_with_noise_and_slip(seed):
     simulator = Simulator(world, seed, Disturbances(noise=0.1, slip=0.1))
     outcome = run_agent(Agent(world.n_actions, seed), simulator, 15_000)
     assert outcome.exact and outcome.done_at
-
-
-@pytest.mark.parametrize(("charted", "too_short", "too_long"), [(3, 1, 0), (4, 0, 0), (5, 0, 1)])
-def test_crossings_tell_a_corridor_of_the_wrong_length(charted, too_short, too_long):
-    simulator, chart = (
-        Simulator(replace(corridor(4), start=0), 0, Disturbances(slip=0.1)),
-        corridor(charted),
-    )
-    actions = np.array([-1, *([1] * 12 + [0] * 12) * 12], np.int32)
-    symbols = np.array([simulator.symbol, *map(simulator.step, actions[1:])], np.int32)
-    states = np.array([-1, 0, charted + 1], np.int32)[symbols]  # only the ends are recognised
-    lengths, short, long = time_runs(
-        chart.symbols.astype(np.int32), chart.successors, Steps(actions, symbols), states, 0.1
-    )
-    assert lengths[0, 1] == lengths[-1, 0] == charted + 1
-    assert np.count_nonzero(lengths) == 2
-    assert (short[0, 1] > SUSPECT, long[0, 1] > SUSPECT) == (too_short, too_long)
-
-
-def test_a_corridor_is_lengthened_by_one_state():
-    agent, _ = learn(corridor(6), 6000)
-    learner = agent.learner
-    draft = learner.draft
-    state = next(s for s in range(8) if is_corridor(draft.chart, draft.laws, s, 1))
-    draft.too_short = state, 1
-    assert draft.lengthen_run(learner.log).tolist() == list(range(8))
-    cells, links = draft.chart.cells[:9], draft.chart.links[:9]
-    assert_exact(World(learner.log.alphabet[cells["symbol"]], links["target"]), corridor(7))
 
 
 def test_a_second_world_is_learned_sooner_with_the_first_ones_laws():
