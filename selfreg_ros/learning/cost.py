@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selfreg_ros.jit import inline, kernel
-from selfreg_ros.learning.chart import Chart, blocked_chance
+from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance
 from selfreg_ros.learning.commit import JUMPED, NOISY, ODD, RESYMBOLED, SECOND, SLIPPED
 from selfreg_ros.learning.explanations import STATE_COST
 from selfreg_ros.learning.log import Steps
@@ -48,7 +48,8 @@ def _cost(
         new, met[state] = not met[state], True
         upsets += marks & (ODD | JUMPED | RESYMBOLED) > 0
         noisy += marks & NOISY > 0
-        nats += np.log(priors.n_symbols) * (marks & (NOISY | RESYMBOLED) > 0)
+        random = state < chart.totals[0].size and chart.cells[state].symbol == RANDOM
+        nats += np.log(priors.n_symbols) * (random or marks & (NOISY | RESYMBOLED) > 0)
         moves += source != state or marks & SLIPPED > 0
         if source == NO_STATE or marks & JUMPED:
             nats += gains[time] + which * (not new)

@@ -23,6 +23,7 @@ from selfreg_ros.learning.chart import (
     undone_to,
 )
 from selfreg_ros.learning.commit import (
+    FIRM_VOTES,
     FIRST,
     JUMPED,
     NEW,
@@ -43,6 +44,8 @@ ODD_CHANCE = 1e-3  # that a first try breaks the laws
 JUMP_CHANCE = 1e-4  # that a tried transition does something else
 CHANGE_CHANCE = 2e-4  # that a state has come to show another symbol
 OTHER_SIDE = 0.3  # that its neighbour has too, if a wall between them has gone
+RANDOM_CHANCE = 5e-5  # that a state shows random symbols
+UNSETTLED = 20.0  # times as likely, for a state whose symbol has not yet been seen to hold
 RELAPSE_CHANCE = 0.05  # that an outcome seen once, and not yet cleared, comes again
 ELSEWHERE = 0.15  # share of all such cases that end in a new state
 
@@ -211,6 +214,7 @@ def _arrive(
     state, symbol, phase, pose = place
     honest, stray = 1.0 - priors.noise, priors.noise / priors.n_symbols
     shown, key = (state, seen, phase, pose), mixed(state, seen)
+    source = story.path[len(story.path) - 1].state
     if symbol == seen:
         _offer(story, place, chance * (honest + stray), marks, action, 0)
     elif symbol == RANDOM:
@@ -222,7 +226,6 @@ def _arrive(
     else:
         _offer(story, place, chance * stray, marks | NOISY, action, 0)
         # At a first try, a wrong pose is likelier than a change, unless a door is in the story.
-        source = story.path[len(story.path) - 1].state
         plausible = not marks & FIRST or source == state or _has_changed(chart, story.path, source)
         wrong = CHANGE_CHANCE * wide * (1.0 if plausible else 0.01)
         if state < chart.totals[0].size and chart.cells[state].symbol == symbol:
@@ -232,6 +235,12 @@ def _arrive(
             wrong += priors.noise * stray ** max(0, cell.votes - 1) * (cell.votes <= 2)
             wrong += 0.1 * wide * (cell.changes > 0)
         _offer(story, shown, chance * wrong / priors.n_symbols, marks | RESYMBOLED, action, key)
+    if symbol != seen and symbol != RANDOM and not marks & NEW and (wide or stray > 0.0):
+        unsettled = state >= chart.totals[0].size or chart.cells[state].votes < FIRM_VOTES
+        chance *= RANDOM_CHANCE * (UNSETTLED if unsettled else wide) / priors.n_symbols
+        if unsettled or source == state or not marks & FIRST:
+            place = state, widen(RANDOM), phase, pose
+            _offer(story, place, chance, marks | RESYMBOLED, action, mixed(state, RANDOM))
 
 
 @inline
