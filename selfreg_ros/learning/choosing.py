@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.learning.charted import Charted
-from selfreg_ros.learning.commit import UPSET
+from selfreg_ros.learning.commit import NOISY, SLIPPED, UPSET
 from selfreg_ros.learning.cost import Cost
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.folded import WINDOW, Folded
@@ -21,6 +21,8 @@ SIMPLICITY = 10.0  # nats in favour of no bumps, and of no noise
 FOLD_HANDICAP = 1.5  # a fold can fit any short log, and so must be much the cheaper
 RETREAD = 12  # steps for each state of a fold, from which its loops are real
 SPARE = 0.5  # nats against a chart for each state that such a fold does without
+BLOATED, LATEST = 1.4, 400  # times the states that make a draft suspect; steps that may clear it
+EXCUSED = UPSET | NOISY | SLIPPED
 EXPLAINED = 0.9  # share of the log that a fold must explain to replace a chart
 
 
@@ -74,6 +76,7 @@ def _contenders(log: Log, current: Draft, drafts: list[Charted], proven: bool) -
     if not proven and any(_outdates(draft, current, log) for draft in drafts):
         return drafts
     young = current.chart.size <= MATURE and not proven
+    drafts = [draft for draft in drafts if not _is_needless(draft, current, log, proven)]
     return [*(draft for draft in drafts if young or _may_replace(draft, current, log)), current]
 
 
@@ -87,6 +90,17 @@ def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
     changed = current.overturned or draft.laws.geometry != current.laws.geometry
     bloated = draft.chart.size > 1.5 * current.chart.size + 2 * MATURE
     return changed and not bloated and old.bump == new.bump and not (old.noise or new.noise)
+
+
+def _is_needless(draft: Charted, current: Charted, log: Log, proven: bool) -> bool:
+    """To replace a proven chart, or with far more states, a draft must do better on the latest
+    steps, and not only on a past that has since been mended."""
+    new, old = (
+        np.count_nonzero(each.full_trail(log.length).marks[-LATEST:] & EXCUSED)
+        for each in (draft, current)
+    )
+    bloated = draft.chart.size > BLOATED * current.chart.size and log.length > LATEST
+    return (proven or bloated) and new >= old
 
 
 def _may_replace(draft: Charted, current: Charted, log: Log) -> bool:

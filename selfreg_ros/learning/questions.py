@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.jit import kernel, leaf, widen
-from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance
+from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance, is_chance
 from selfreg_ros.learning.explanations import look_ahead, place_of
 from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.rivals import Rivals, pending_actions
@@ -47,8 +47,10 @@ def consult(
         # Under slip, a small doubt about the place alone resolves itself on the way.
         matters = heads[rival].key != heads[0].key or priors.slip == 0.0
         if share > max(CLOSE if matters else EVEN, worth) and asked < ASKED:
-            asked += 1
             best, other = paths[0, :depth], paths[rival, :depth]
+            if heads[rival].key == heads[0].key and _part_by_chance(chart, best, other, actions):
+                continue  # the answer might be to go back, and then the agent would never get by
+            asked += 1
             action, length = _separate(chart, priors, best, other, actions)
             if length > 0 and share / length > worth:
                 question, worth = np.full(1, action, np.int32), share / length
@@ -62,6 +64,17 @@ def consult(
             )
             i -= 1
     return rows[:count].copy(), weights[:count] / total, question
+
+
+@leaf
+def _part_by_chance(chart: Chart, one: np.ndarray, other: np.ndarray, actions: np.ndarray) -> bool:
+    """Whether two rivals first differ in the outcome of a transition that is known to have two."""
+    for i in range(1, len(one)):
+        if one[i].state != other[i].state:
+            link = chart.links[one[i - 1].state, actions[i]]
+            charted = 0 <= one[i - 1].state < chart.totals[0].size
+            return charted and is_chance(link) and link.wanted == 0
+    return False
 
 
 @leaf

@@ -96,7 +96,7 @@ def _measure(symbols: np.ndarray, successors: np.ndarray) -> tuple[np.ndarray, n
                 continue
             for length in range(2, len(symbols) + 1):
                 last, before = widen(successors[last, action]), last
-                if last in (NO_STATE, before):
+                if last in (NO_STATE, before) or symbols[last] < 0:
                     break
                 if symbols[last] != symbols[first]:
                     lengths[state, action], exits[state, action] = length, last

@@ -8,7 +8,7 @@ from selfreg_ros.model.rows import SETTLED
 LEAST_SPAN = 100  # steps
 WORD = 8  # random actions, at first
 UNROLLING = 0.9  # new states for each step
-FEW_STATES = 0.1  # states for each step; a walk that sees more is going somewhere
+FEW_STATES = 0.1  # states for each step; a walk that sees more of them anew is going somewhere
 
 
 class Rut:
@@ -16,6 +16,7 @@ class Rut:
         self.span = max(span, LEAST_SPAN)
         self.steps = 0
         self.rows: set[int] = set()
+        self.earlier_rows: set[int] = set()  # those of the span before
         self.before: list[int] = []  # the model's size and open ends when the span began
         self.length = 0  # of the last random word; it grows while the rut lasts
         self.left = 0
@@ -27,11 +28,11 @@ class Rut:
         if self.steps >= self.span:
             now = [model.outlook.size, *model.open_ends[:SETTLED].tolist()]
             idle = now == self.before and any(now[1:]) and not model.done
-            stuck = idle and len(self.rows) < FEW_STATES * self.span
+            stuck = idle and len(self.rows - self.earlier_rows) < FEW_STATES * self.span
             self.left = self.length = min(2 * self.length + WORD, self.span) if stuck else 0
             # A loop that is taken for an endless road brings no surprise until the agent turns.
             if self.before and now[0] - self.before[0] > UNROLLING * self.span:
                 self.left = WORD
-            self.steps, self.rows, self.before = 0, set(), now
+            self.steps, self.earlier_rows, self.rows, self.before = 0, self.rows, set(), now
         self.left -= 1
         return self.left >= 0
