@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selfreg_ros.jit import inline, kernel
-from selfreg_ros.learning.chart import RANDOM, Chart, blocked_chance
+from selfreg_ros.jit import inline, kernel, widen
+from selfreg_ros.learning.chart import UNSEEN, Chart, blocked_chance
 from selfreg_ros.learning.commit import JUMPED, NOISY, ODD, RESYMBOLED, SECOND, SLIPPED
 from selfreg_ros.learning.explanations import STATE_COST
 from selfreg_ros.learning.log import Steps
@@ -38,7 +38,7 @@ def _cost(
     met, used = np.zeros(size, np.bool_), np.zeros((size, chart.links.shape[1]), np.bool_)
     which = np.log(1.0 + size / priors.n_symbols)  # of the states that show a given symbol
     nats, lost, upsets, noisy, slips, moves, bumps, firsts = 0.0, 0, 0, 0, 0, 0, 0, 0
-    foreseen = 0
+    foreseen, shown = 0, np.full(size, UNSEEN)
     for time in range(count):
         state, action, marks = trail.states[time], steps.actions[time], trail.marks[time]
         if state == NO_STATE:
@@ -48,8 +48,11 @@ def _cost(
         new, met[state] = not met[state], True
         upsets += marks & (ODD | JUMPED | RESYMBOLED) > 0
         noisy += marks & NOISY > 0
-        random = state < chart.totals[0].size and chart.cells[state].symbol == RANDOM
-        nats += np.log(priors.n_symbols) * (random or marks & (NOISY | RESYMBOLED) > 0)
+        # A state that shows random symbols leaves no mark.
+        differs = shown[state] not in (UNSEEN, widen(steps.symbols[time]))
+        nats += np.log(priors.n_symbols) * (differs or marks & (NOISY | RESYMBOLED) > 0)
+        if not marks & NOISY:
+            shown[state] = steps.symbols[time]
         moves += source != state or marks & SLIPPED > 0
         if source == NO_STATE or marks & JUMPED:
             nats += gains[time] + which * (not new)

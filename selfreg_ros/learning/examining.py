@@ -76,7 +76,9 @@ class Examiner:
             if self.idle >= len(draft.path) and committed:
                 self._audit(log, draft, model)
         elif self.tested >= self._tests_needed(draft, model) and model.known:
-            self.done = not (isinstance(draft, Folded) and (draft.news or draft.structureless))
+            blind = not model.emits[: model.outlook.size][model.reachable()].any()
+            unfinished = isinstance(draft, Folded) and (draft.news or draft.structureless)
+            self.done = not (blind or unfinished)
             self.was_done |= self.done
 
     def _audit(self, log: Log, draft: Draft, model: Model) -> None:

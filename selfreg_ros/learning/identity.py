@@ -89,8 +89,8 @@ def _explain_afresh(time: int, log: Log, states: np.ndarray, model: Model) -> No
     times = np.arange(max(0, time - RETRACED // 2), time + RETRACED // 2)
     if times[-1] >= log.length:
         return
-    hmm, (actions, seen) = model.hmm(), log.steps.picked(times)
-    hmm, symbols = hmm._replace(emits=hmm.emits * model.reachable()[:, None]), log.alphabet[seen]
+    actions, seen = log.steps.picked(times)
+    hmm, symbols = model.hmm(model.reachable()), log.alphabet[seen]
     path, _ = viterbi(hmm, actions, symbols, prune=1e-4)
     before, near = np.roll(path, 1), np.abs(times - time) <= UNBROKEN
     led = (hmm.targets[before, actions] == path[:, None]).any(1) | (before == path)

@@ -6,11 +6,11 @@ import numpy as np
 
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
-from selfreg_ros.learning.flaws import TROUBLED, UNTIDY, exceptions, troubled
+from selfreg_ros.learning.flaws import TROUBLED, exceptions, troubled
 from selfreg_ros.learning.identity import Identities
+from selfreg_ros.learning.leftovers import drop_leftovers
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.baum_welch import expected_counts
-from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import SETTLED
 
@@ -19,7 +19,6 @@ STATES_PER_STEP = 12  # a larger chart is reviewed less often, in proportion
 SEARCHED_PER_STEP = 200  # states that the search for twins may cost, for each step
 REPAIRS, STATES_PER_REPAIR = 2, 50  # repairs that any chart may need, and a larger one besides
 DOUBTS = 2  # times that an exception is forgotten before it is believed
-LEFTOVERS = 60  # most states that mistakes are taken to have left behind
 MEMORY = 0.97  # of the expected counts, from one review to the next
 
 
@@ -84,7 +83,7 @@ class Reviewer:
             self.repairs += trouble
             return draft.relearn_trouble(log) if trouble else None
         if not proven and model.known and not model.open_ends[:SETTLED].any():
-            return _drop_leftovers(log, draft, model, identities.named(model.outlook.size))
+            return drop_leftovers(log, draft, model, identities.named(model.outlook.size))
         return None
 
     def _doubt_exceptions(self, draft: Charted, model: Model) -> None:
@@ -125,29 +124,3 @@ class Reviewer:
         events, chances = self.counts.T
         noise, slip = (events + 100 * np.array([priors.noise, priors.slip])) / (chances + 100)
         draft.laws.set_levels(noise, slip)
-
-
-def _drop_leftovers(log: Log, draft: Charted, model: Model, named: np.ndarray) -> np.ndarray | None:
-    """States out of reach were mistakes, unless an episode began there and could have led here."""
-    size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
-    few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
-    untidy = draft.laws.priors.noise and draft.chart.totals["upsets"][0] > UNTIDY * size
-    if not (cut_off and size == draft.chart.size and (few or untidy)):
-        return None
-    within, states = model.reachable(), draft.full_trail(log.length).states
-    door = not draft.laws.priors.noise and draft.chart.cells["changed_at"][:size][within].any()
-    if door or states.max() >= size or (named & ~within).any():
-        return None
-    times = np.arange(log.length)
-    began = np.maximum.accumulate(times * (log.steps.actions == NO_ACTION))
-    inside = np.maximum.accumulate(np.where(np.append(within, False)[states], times, -1))
-    doomed, entry = ~within, int(np.argmax(inside >= 0))
-    way_in = model.targets[states[entry - 1], log.actions[entry], 0] == states[entry]
-    if began[-1] > 0 or (entry and states[entry - 1] != NO_STATE and way_in):
-        doomed[states[(inside < began) & (states != NO_STATE)]] = False
-    if not doomed.any():
-        return None
-    if doomed.sum() > within.sum():
-        return None if named.any() else draft.begin_afresh(log)
-    draft.settle(log)
-    return draft.forget(log, doomed)

@@ -76,10 +76,12 @@ class Model:
         """Whether the current state may yet turn out to be another."""
         return bool(self.states["flags"][self.row] & PROVISIONAL)
 
-    def hmm(self) -> Hmm:
+    def hmm(self, within: np.ndarray | None = None) -> Hmm:
+        """Given the states `within` reach, all others are taken to show nothing in particular."""
         size, outlook = self.outlook.size, self.outlook
+        emits = self.emits[:size] if within is None else self.emits[:size] * within[:, None]
         return Hmm(
-            self.targets[:size], self.weights[:size], self.symbols[:size], self.emits[:size],
+            self.targets[:size], self.weights[:size], self.symbols[:size], emits,
             outlook.n_symbols, outlook.noise, outlook.slip, JUMP,
         )  # fmt: skip
 
