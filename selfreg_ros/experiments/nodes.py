@@ -15,9 +15,7 @@ CASES: dict[str, dict[str, Any]] = {
     USUAL_RING: {"event_driven": False, "steps": 8_000},
     FAST_RING: {"event_driven": True, "steps": 30_000},
     "Four nodes, 600 states": SMALL,
-    "Four nodes, 600 states, drawing": {**SMALL, "watched": True},
     "Four nodes, 10,000 states": LARGE,
-    "Four nodes, 10,000 states, drawing": {**LARGE, "watched": True},
 }
 
 

@@ -1,5 +1,6 @@
 """selfreg_display: RViz markers and clicked goals, in a process that no step waits for."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ from selfreg_ros.worlds import World
 EDGE, STATE, PROVISIONAL = (0.5, 0.6, 0.75, 1.0), (0.3, 0.6, 1.0, 1.0), (1.0, 0.6, 0.1, 1.0)
 OPEN_END, BELIEF, PLAN = (1.0, 0.9, 0.2, 0.4), (1.0, 0.2, 0.3), (0.2, 0.9, 0.4, 1.0)
 TEXT = (1.0, 1.0, 1.0, 1.0)
+NICENESS = 10  # on shared cores, the nodes that take steps go first
 FAINTEST_BELIEF = 0.15  # opacity; a belief spread over many states must still show
 
 
@@ -140,6 +142,7 @@ class DisplayNode(BaseNode):
 
 
 def main() -> None:
+    os.nice(NICENESS)
     run(DisplayNode)
 
 

@@ -22,6 +22,7 @@ from selfreg_ros.worlds import Simulator, is_exact, load_world, minimal
 
 DEADLINE = 300.0  # seconds for any one wait; a ring that stands still this long has failed
 WARM_STEPS = 50  # left out of a timing, so that it starts with all nodes matched
+SPELL, SETTLING = 2.5, 0.5  # seconds of timing, and before it for listeners to be noticed
 KILL_RATE = 500.0  # steps a second; leaves the watcher time to hear every message
 AUTOSAVE_PERIOD = 0.5  # seconds; short, so that some kills fall in a save
 
@@ -32,18 +33,47 @@ def ring_speed(probe: Probe, steps: int, event_driven: bool) -> float:
     return _steps_a_second(probe, steps)
 
 
-def node_speed(probe: Probe, steps: int, world: str, seed: int, watched: bool = False) -> float:
-    """From an empty model. `watched` adds the display, and a listener to all that RViz shows."""
+def node_speed(probe: Probe, steps: int, world: str, seed: int) -> float:
+    _start_nodes(probe, world, seed)
+    return _steps_a_second(probe, steps)
+
+
+def drawing_cost(probe: Probe, spells: int, world: str, seed: int) -> float:
+    """The share of the steps that is lost while all that RViz shows has a listener.
+
+    Spells with and without one take turns, since a machine's speed drifts by more than that.
+    """
+    probe.start("display")
+    _start_nodes(probe, world, seed)
+    counts = probe.listen("step_count", Int32)
+    probe.wait_until(lambda: counts, "a start", DEADLINE)
+
+    def rate() -> float:
+        probe.spin_for(SETTLING)
+        first, began = counts[-1].data, time.monotonic()
+        probe.spin_for(SPELL)
+        return (counts[-1].data - first) / (time.monotonic() - began)
+
+    shares = []
+    for _ in range(spells):
+        alone = rate()
+        listeners = [
+            probe.node.create_subscription(MarkerArray, topic, lambda _: None, latched(), raw=True)
+            for topic in ("markers", "live_markers", "world_markers")
+        ]
+        shares.append(1.0 - rate() / alone)
+        for listener in listeners:
+            probe.node.destroy_subscription(listener)
+    return float(np.mean(shares))
+
+
+def _start_nodes(probe: Probe, world: str, seed: int) -> None:
+    """From an empty model."""
     n_actions = load_world(world, seed).n_actions
     for module in AGENT_NODES:
         probe.start(module, n_actions=n_actions, seed=seed, patrol=True)
-    if watched:
-        probe.start("display")
-        for topic in ("markers", "live_markers", "world_markers"):
-            probe.node.create_subscription(MarkerArray, topic, lambda _: None, latched(), raw=True)
     probe.wait_until(lambda: all("ready" in node.output for node in probe.processes))
     probe.start("world", world=world, seed=seed)
-    return _steps_a_second(probe, steps)
 
 
 def _steps_a_second(probe: Probe, steps: int) -> float:
@@ -122,7 +152,8 @@ def _audit(
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (ring_speed, node_speed, survive_kills)}
+    known = ring_speed, node_speed, drawing_cost, survive_kills
+    trials = {trial.__name__: trial for trial in known}
     options = json.loads(sys.argv[2])
     isolate()
     with Probe() as probe:

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from machines import distances, model_of, random_machine, update_of
+from machines import corridor, distances, model_of, random_machine, update_of
 
 from selfreg_ros.model.rows import EXPLORE, SETTLED, VERIFY
 from selfreg_ros.planning.identification import ENOUGH, identify
@@ -78,10 +78,26 @@ def test_a_goal_reports_progress_and_follows_a_merge():
     assert planner.go_to(7).state == "active"
     assert planner.plan() == [100, 101, 102, 103]
     for state in range(3):
-        assert planner.goal[2:] == (3 - state, state)
+        assert planner.goal[2:4] == (3 - state, state)
         assert planner.choose() == 1
         planner.apply(update_of(machine, {state + 1: 1.0}))
-    assert planner.goal == ("reached", 7, 0, 3)
+    assert planner.goal == ("reached", 7, 0, 3, 1.0)
     planner.go_to(100)
     planner.cancel_goal()
     assert planner.goal.state == "cancelled" and planner.plan() == []
+
+
+def test_in_doubt_amid_lookalikes_a_goal_is_entered_again_from_the_nearer_end():
+    def believe(belief):
+        update = update_of(corridor(7), belief)
+        planner.apply(update._replace(known=True, outlook=update.outlook._replace(slip=0.1)))
+
+    planner = Planner(2)
+    believe({2: 0.6, 3: 0.4})  # as after five blind steps from the far end
+    assert planner.go_to(102).state == "active"
+    for action, state in [(0, 1), (0, 0), (1, 1)]:
+        assert planner.choose() == action
+        believe({state: 1.0})
+    assert planner.choose() == 1
+    believe({2: 0.9, 1: 0.1})  # no way in could do better than one blind step
+    assert (planner.goal.state, planner.goal.certainty) == ("reached", 0.9)
