@@ -23,6 +23,7 @@ RUN = 4  # the latest such run
 LEFT_BY = 5  # one bit for each action that changed the symbol straight after it had stayed
 USUAL = 6  # the symbol that it changed to most, if one has a majority
 LEAD = 7  # by how many
+ENTERED = 8  # as ARRIVED, with both symbols seen twice, so that noise seldom counts
 BITS = 62
 
 
@@ -57,7 +58,7 @@ class Log:
         self.routine = np.zeros(0, bool)  # steps of a finished agent, which taught nothing
         self.alphabet = np.zeros(0, np.int32)
         self.numbers: dict[int, int] = {}
-        self.tallies = np.zeros((0, n_actions, LEAD + 1), np.int64)
+        self.tallies = np.zeros((0, n_actions, ENTERED + 1), np.int64)
 
     @property
     def n_symbols(self) -> int:
@@ -136,6 +137,8 @@ def _record(
     before, last = symbols[time - 1], actions[time - 1]
     tally, stayed = tallies[before, action], last != NO_ACTION and symbols[time - 2] == before
     if before == symbol:
+        if time > 2 and not stayed and min(last, actions[time - 2]) != NO_ACTION:
+            tallies[symbol, last, ENTERED] += symbols[time - 3] == symbols[time - 2]
         tally[SAME] += 1
         tally[RUN] = tally[RUN] + 1 if stayed and last == action else 1
         tally[LONGEST] = max(tally[LONGEST], tally[RUN])

@@ -11,6 +11,7 @@ from selfreg_ros.learning.log import (
     ARRIVED,
     BITS,
     CHANGED,
+    ENTERED,
     LEAD,
     LEFT_BY,
     LONGEST,
@@ -32,6 +33,7 @@ PLAIN = 0.3  # sameness above which staying put says too little to explain an ar
 MANY = 12  # tries without a change that outweigh any number of arrivals
 WARP_SHARE = 0.15  # of the arrivals at a symbol
 MISREAD = 0.02  # how often a well-seen transition is wrong all the same
+WAY_IN = 0.3  # share of the entries to a symbol that come by one of its openings
 CHARTED = 0.3  # nats that the steps must outweigh for each state at which a wall is charted
 NOISY_SURE = 3.0  # nats; under noise each transition is tried again anyway
 LIKELY = 0.7  # where walls cannot be seen, those that a symbol seems to show may be chance
@@ -104,7 +106,7 @@ def _noisy_odds(
 ) -> tuple[float, bool]:
     """As `_clean_odds`. A rare symbol is often noise, so the raw tallies have a limited say."""
     same, changed = tallies[action, SAME], tallies[action, CHANGED]
-    odds = priors.actions[action].idleness
+    odds = priors.actions[action].idleness + min(_entry_odds(priors, tallies, action), 0.0)
     raw = _wall_odds(priors, same, changed, (1.0 - priors.noise) ** 2)
     if symbol < len(priors.firm):
         witness = priors.firm[symbol, action]
@@ -117,6 +119,19 @@ def _noisy_odds(
             return min(odds + raw, against), True
     sure = abs(odds + raw) >= NOISY_SURE or same + changed >= MOST_TESTS
     return odds + min(max(raw, -SURE), SURE), sure
+
+
+@inline
+def _entry_odds(priors: Priors, tallies: np.ndarray, action: int) -> float:
+    """Nats for a wall: the symbol is not entered through it. No chart has a say in this."""
+    undoer, elsewhere = priors.actions[action].undoer, 0
+    if undoer == NO_ACTION:
+        return 0.0
+    for each in range(len(tallies)):
+        elsewhere += tallies[each, ENTERED] * (each != undoer and priors.actions[each].undoer >= 0)
+    echoes = 2 * tallies[undoer, SAME] * priors.noise**2 / priors.n_symbols
+    through, stray = max(0.0, tallies[undoer, ENTERED] - echoes), MISREAD + 0.1 * priors.noise
+    return through * np.log(stray / WAY_IN) + elsewhere * np.log((1.0 - stray) / (1.0 - WAY_IN))
 
 
 @inline
