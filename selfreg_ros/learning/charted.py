@@ -212,6 +212,8 @@ class Charted(Draft):
     def begin_afresh(self, log: Log) -> np.ndarray:
         self.settle(log)
         self.born = log.length - 1
+        if self.laws.priors.noise:  # a false wall steers the agent into steps that bear it out
+            log.fade(self.laws.blocked)
         self.laws.priors = self.laws.priors._replace(firm=self.laws.priors.firm[:0])
         self.chart.totals[["seams", "upsets"]], self.chart.periods[:] = (0, 0), 0
         return self.forget(log, np.ones(self.chart.size, bool))

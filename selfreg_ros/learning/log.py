@@ -12,6 +12,7 @@ from selfreg_ros.model.rows import as_int32, grown
 
 MOST_SYMBOLS = 1 << 18  # any further symbols are taken for one, so that memory stays bounded
 CONTEXT = 64  # steps before a surprise that stop being routine
+FADED = 3  # tries
 BACKOFF = 2.0  # observations' worth of trust in the less specific estimate
 
 # What `Log.tallies` counts for each symbol and action.
@@ -94,6 +95,12 @@ class Log:
         """Start with another log's symbols, and its counts of what each action does at them."""
         self.alphabet, self.tallies = other.alphabet.copy(), other.tallies.copy()
         self.numbers = dict(other.numbers)
+
+    def fade(self, rules: np.ndarray) -> None:
+        """Keep only a few tries' worth of what some (symbols, actions) were seen to do."""
+        counts = self.tallies[: len(rules), :, SAME : CHANGED + 1]
+        share = FADED / np.maximum(FADED, counts[rules].sum(1, keepdims=True))
+        counts[rules] = np.round(counts[rules] * share)
 
     def note_surprise(self) -> None:
         self.routine[max(0, self.length - CONTEXT) : self.length] = False

@@ -130,8 +130,9 @@ def _entry_odds(priors: Priors, tallies: np.ndarray, action: int) -> float:
     for each in range(len(tallies)):
         elsewhere += tallies[each, ENTERED] * (each != undoer and priors.actions[each].undoer >= 0)
     echoes = 2 * tallies[undoer, SAME] * priors.noise**2 / priors.n_symbols
-    through, stray = max(0.0, tallies[undoer, ENTERED] - echoes), MISREAD + 0.1 * priors.noise
-    return through * np.log(stray / WAY_IN) + elsewhere * np.log((1.0 - stray) / (1.0 - WAY_IN))
+    through, stray = max(0.0, tallies[undoer, ENTERED] - echoes), EXCEPTIONS / 3 + priors.noise / 12
+    wall = through * np.log(stray) + elsewhere * np.log1p(-stray)
+    return wall - _log_beta_binomial(through, elsewhere, WAY_IN, 3.0)
 
 
 @inline
