@@ -221,6 +221,8 @@ class Charted(Draft):
     def forget(self, log: Log, doomed: np.ndarray) -> np.ndarray:
         """Drop states of a settled chart, but not the agent's. Returns each one's new number."""
         here = self.path["state"][0]
+        if doomed[here] and self.laws.priors.noise:  # a false wall may be what keeps it here
+            self.chart.links[here] = Chart.blank(self.chart.links.shape[1], 1).links[0]
         doomed[here] = False
         self.chart.cells["trouble"][here] = 0
         kept = np.flatnonzero(~doomed)

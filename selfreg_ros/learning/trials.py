@@ -19,6 +19,7 @@ RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for e
 REPLAYED = 10  # states passed before a surprise that its replay passes again
 TIMED = -3.0  # nats for a wrong length at which a run of look-alikes needs no more crossings
 MOST_REPEATS = 60  # of one crossing, or of one wall test
+PRESSED = 12  # times that a move which fails against the laws is repeated, under slip
 ONWARD = 8  # steps that follow a way through the end of a warp
 MOST_JUNCTIONS = 16  # such ends that are tested so
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
@@ -115,7 +116,8 @@ class Trials:
         # A move that fails without warning may be a step among look-alikes; its undoer will tell.
         if (bumps := staying & within & (undoers != NO_ACTION)).any():
             for row, action in np.argwhere(bumps & ~draft.laws.blocked[symbols]).tolist():
-                word = [action, int(undoers[action])]
+                # Under slip its answer is unclear, so the move is pressed until the symbol changes.
+                word = [action] * (PRESSED if priors.slip else 1) + [int(undoers[action])]
                 self._schedule(draft, row, (BUMP, model.id_of(row), action), word)
         self._plan_warp_tests(draft, model, successors, within & ~staying)
 
