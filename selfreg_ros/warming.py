@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from functools import cache
 
 import numpy as np
@@ -51,3 +52,4 @@ def warm_up() -> None:
     draft.relearn_trouble(log)
     learner.examiner.trials.plan(learner.draft, model, 1)
     model.reachable()
+    gc.freeze()  # or a full collection, over all of numba's objects, would stall some step

@@ -102,7 +102,7 @@ def _is_needless(draft: Charted, current: Charted, log: Log, proven: bool) -> bo
     bloated = draft.chart.size > BLOATED * current.chart.size and log.length > LATEST
     mended = current.laws.priors.noise and (current.full_trail(log.length).states < 0).any()
     same_laws = draft.laws.geometry == current.laws.geometry
-    return bool(proven or bloated or (mended and same_laws)) and new >= old
+    return bool((proven or bloated or (mended and same_laws)) and new >= old)
 
 
 def _may_replace(draft: Charted, current: Charted, log: Log) -> bool:

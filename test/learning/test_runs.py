@@ -53,7 +53,9 @@ def test_a_corridor_is_corrected_by_one_state(mend, lookalikes):
     state = next(
         state
         for state in range(8)
-        if all(is_corridor(draft.chart, draft.laws, s, 1) for s in (state, links[state, 1]["target"]))
+        if all(
+            is_corridor(draft.chart, draft.laws, s, 1) for s in (state, links[state, 1]["target"])
+        )
     )
     number = getattr(draft, mend)(learner.log, state, 1)
     assert len(number) == 8 and number.min() == 0
