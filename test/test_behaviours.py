@@ -67,6 +67,7 @@ def test_the_model_stays_exact_through_a_noisy_run_longer_than_the_log():
 
 @pytest.mark.parametrize("kind", change.CHANGES, ids=lambda kind: kind.name)
 def test_the_model_follows_a_change_under_noise(kind):
-    recovery = change.trial((Task(WORLD, noise=0.1, budget=50, config=PATROL), kind), SEED)
-    assert recovery.steps <= recovery.allowed
-    assert recovery.intact and recovery.kept
+    task = Task(WORLD, noise=0.1, budget=50, config=PATROL)
+    runs = [change.trial((task, kind), seed) for seed in range(3)]
+    assert np.median([run.steps for run in runs]) <= runs[0].allowed
+    assert all(np.isfinite(run.steps) and run.intact and run.kept for run in runs)

@@ -16,7 +16,8 @@ from selfreg_ros.worlds.equivalence import Matcher
 from selfreg_ros.worlds.grid import EAST
 from selfreg_ros.worlds.world import reachable, renumbered
 
-TRIALS = 10
+TRIALS = 5
+TASKS = (Task("maze-20x30", config=PATROL), Task("maze-20x30", noise=0.1, config=PATROL))
 ALLOWED, ALLOWED_PER_NEW_STATE = 300, 3  # the target, in steps from first meeting the change
 OVERTIME = 3  # the run goes on for this many times the target, to see that the model stays exact
 WING_COLUMNS = 3
@@ -97,14 +98,13 @@ def _ids(agent: Agent, world: World) -> dict[int, int]:
 
 
 def benchmark(bench: Bench) -> Result:
-    task, rows = Task("maze-20x30", config=PATROL), []
-    results = bench.map(trial, [(task, change) for change in CHANGES])
-    for change, trials in zip(CHANGES, results, strict=True):
+    cases, rows = [(task, change) for task in TASKS for change in CHANGES], []
+    for (task, change), trials in zip(cases, bench.map(trial, cases), strict=True):
         runs = [run for run in trials if run]
         cuts_off = change.wing and not change.opens
         rows.append(
             {
-                "Change": change.name,
+                "Change": f"{change.name}, {task.noise:.0%} noise" if task.noise else change.name,
                 "Met after": median_step(run and run.met_after for run in trials),
                 "Exact again after": median_step(run and run.steps for run in trials),
                 "Target": max((run.allowed for run in runs), default=None),
@@ -113,5 +113,5 @@ def benchmark(bench: Bench) -> Result:
                 "Kept as unreachable": tally(run.kept for run in runs) if cuts_off else None,
             }
         )
-    notes = [f"Median steps of a patrolling agent in {task.world}."]
+    notes = [f"Median steps of a patrolling agent in {TASKS[0].world}."]
     return Result(rows, bars("Change", ["Exact again after", "Target"], rows, unit="steps"), notes)

@@ -90,7 +90,7 @@ class Learner:
         better = self.rethinker.step(log, self.draft, surprised, idle, self.examiner.was_done)
         if self.rethinker.suspect:
             self.prober.suspect(self.rethinker.suspect, self.config.test_depth)
-        if self.rethinker.acquitted:
+        if self.rethinker.acquitted or self.examiner.was_done:  # its walls have been tested
             self.prober.acquit()
         self.rethinker.suspect, self.rethinker.acquitted = None, False
         if better:
