@@ -24,7 +24,7 @@ CELL = np.dtype(
         ("symbol", np.int32),
         ("votes", np.int32),  # observations for the symbol, less those against
         ("last_seen", np.int32),
-        ("changes", np.int16),  # changes of symbol in quick succession
+        ("changes", np.int16),  # changes of symbol in quick succession; if RANDOM, looks at it
         ("trouble", np.int16),  # surprises that began here
     ]
 )

@@ -35,6 +35,7 @@ CHANCE_OVERRULE = 12  # the same for a transition known to have two
 FIRM_VOTES = 3  # votes that settle a symbol
 FICKLE = 3  # changes of an unsettled symbol that show it to be random
 STEADY_VOTES = 8  # votes that show it not to be
+RANDOM_LOOKS = 60  # looks without that, after which it is believed to be
 
 
 @inline
@@ -105,8 +106,9 @@ def _create(chart: Chart, source: int, action: int, step: np.void) -> None:
 def _vote(cell: np.void, step: np.void, seen: int, clock: int) -> None:
     if cell["symbol"] == RANDOM:
         cell["votes"] += 1 if seen == cell["last_seen"] else -2
+        cell["changes"] += cell["changes"] < RANDOM_LOOKS
         if cell["votes"] >= STEADY_VOTES:
-            cell["symbol"], cell["changes"] = seen, 0
+            cell["symbol"], cell["changes"], cell["changed_at"] = seen, 0, clock
         elif cell["votes"] > 0:
             return  # the symbol that leads stays the one to match
         cell["votes"] = max(1, cell["votes"])
@@ -114,8 +116,11 @@ def _vote(cell: np.void, step: np.void, seen: int, clock: int) -> None:
         if step["marks"] & RESYMBOLED:
             cell["changes"] += 1
             cell["changed_at"], cell["votes"] = clock, 0
-        cell["symbol"] = RANDOM if cell["changes"] >= FICKLE else step["symbol"]
-        cell["votes"] = min(max(0, cell["votes"] + (1 if seen == step["symbol"] else -1)), 100)
+        # A rival may still take a state for random that has since been found steady.
+        outdated = step["symbol"] == RANDOM and not step["marks"] & RESYMBOLED
+        symbol = cell["symbol"] if outdated else step["symbol"]
+        cell["symbol"] = RANDOM if cell["changes"] >= FICKLE else symbol
+        cell["votes"] = min(max(0, cell["votes"] + (1 if seen == symbol else -1)), 100)
         if cell["votes"] >= FIRM_VOTES:
             cell["changes"] = 0
     cell["last_seen"] = seen

@@ -8,6 +8,7 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel
 from selfreg_ros.learning.chart import (
+    RANDOM,
     UNSEEN,
     Chart,
     is_chance,
@@ -16,7 +17,7 @@ from selfreg_ros.learning.chart import (
     successor,
     tried_target,
 )
-from selfreg_ros.learning.commit import FIRM_VOTES, NEW, commit
+from selfreg_ros.learning.commit import FIRM_VOTES, NEW, RANDOM_LOOKS, commit
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.merging import find_twin
 from selfreg_ros.learning.priors import Priors
@@ -196,6 +197,9 @@ def _need(chart: Chart, priors: Priors, row: int, action: int, target: int) -> i
     handy = target == row or priors.actions[action].undoer >= 0
     if handy and chart.cells[target].symbol == UNSEEN:
         return EXPLORE
+    there = chart.cells[target]
+    if handy and there.symbol == RANDOM and there.changes < RANDOM_LOOKS:
+        return VERIFY  # a burst of noise looks the same at first
     if not tried:
         doubtful = link.target != NO_STATE or cell.changed_at > 0 or cell.symbol < 0
         # Where the laws have failed once, a hidden exception is likelier among the moves.
@@ -207,7 +211,7 @@ def _need(chart: Chart, priors: Priors, row: int, action: int, target: int) -> i
         timed = priors.actions[action].undoer >= 0 and link.stalls <= link.tries
         if not timed and suspicion(link, priors.slip) > CLEARED:
             return VERIFY
-    weak = chart.cells[target].symbol >= 0 and chart.cells[target].votes < FIRM_VOTES
+    weak = there.symbol >= 0 and there.votes < FIRM_VOTES
     return VERIFY if link.lookalike >= 0 or (handy and weak and priors.noise > 0.0) else SETTLED
 
 
