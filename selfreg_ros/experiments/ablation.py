@@ -16,6 +16,7 @@ TASKS = (
     Task("maze-10x10"),
     Task("torus-10x10"),
     Task("warp-10x10"),
+    Task("floor-10x10"),
     Task("robot-5x5"),
     Task("machine-30x3"),
     Task("maze-10x10", noise=0.1),

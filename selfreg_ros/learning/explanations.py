@@ -160,7 +160,7 @@ def explain(
         entry = entry_chance(priors, there[1], action)
         chance = moves * max(entry, 0.1 * wide)
         _arrive(chart, priors, story, there, chance, marks, action, seen, wide)
-        if entry < 0.5 and priors.noise > 0.0 and _has_changed(chart, path, state):
+        if entry < 0.5 and _has_changed(chart, path, state):
             # A door that has opened on this side has opened on the other.
             chance = moves * entry_chance(priors, seen, action) * OTHER_SIDE / priors.n_symbols
             there = pointer, seen, there[2], there[3]
