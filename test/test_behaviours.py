@@ -71,3 +71,9 @@ def test_the_model_follows_a_change_under_noise(kind):
     runs = [change.trial((task, kind), seed) for seed in range(3)]
     assert np.median([run.steps for run in runs]) <= runs[0].allowed
     assert all(np.isfinite(run.steps) and run.intact and run.kept for run in runs)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_opened_door_leads_to_the_cell_that_was_behind_it(seed):
+    recovery = change.trial((Task("maze-8x8", config=PATROL), change.CHANGES[0]), seed)
+    assert recovery.intact and recovery.steps <= recovery.allowed
