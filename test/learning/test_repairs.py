@@ -17,7 +17,7 @@ def test_small_loops_and_long_corridors(name, seed):
 
 
 def test_nearly_all_small_warp_worlds_are_exact():
-    """Two places that a warp joins can stay one; the manual gives the rate."""
+    """Two places that a warp joins can stay one for a long time."""
     worlds = [minimal(load_world("warp-6x8", seed)).disguised(seed) for seed in range(6)]
     runs = [run_agent(Agent(5, seed), Simulator(w), 12_000) for seed, w in enumerate(worlds)]
     assert sum(run.exact for run in runs) >= 5
