@@ -102,8 +102,9 @@ class Charted(Draft):
 
     def second_look(self, model: Model) -> int:
         """After a symbol that was put down to noise, an action that stays here; or NO_ACTION."""
-        state, marks = self.path[["state", "marks"]][-1].item()
-        if not marks & NOISY or state >= model.outlook.size:
+        step = self.path[-1]
+        state = step["state"]
+        if not step["marks"] & NOISY or state >= model.outlook.size:
             return NO_ACTION
         stays = np.flatnonzero(model.targets[state, :, 0] == state)
         return int(stays[0]) if len(stays) else NO_ACTION
@@ -149,8 +150,7 @@ class Charted(Draft):
         numbers = np.arange(self.chart.size, dtype=np.int32)
         for _ in range(MOST_MERGES):
             survivors = zip_together(self.chart, self.laws.priors, state, twin)
-            kept, number = np.unique(survivors, return_inverse=True)
-            numbers = self._renumber(log, kept, number.astype(np.int32))[numbers]
+            numbers = self._keep_survivors(log, survivors)[numbers]
             state, twin = find_double(self.chart, self.laws.priors)
             if twin == NO_STATE:
                 break
@@ -206,8 +206,7 @@ class Charted(Draft):
         self.chart.totals["seams"] += 1
         survivors = np.arange(self.chart.size)
         survivors[gone] = state
-        kept, number = np.unique(survivors, return_inverse=True)
-        return self._renumber(log, kept, number.astype(np.int32))
+        return self._keep_survivors(log, survivors)
 
     def begin_afresh(self, log: Log) -> np.ndarray:
         self.settle(log)
@@ -229,6 +228,10 @@ class Charted(Draft):
         number = np.where(doomed, NO_STATE, np.cumsum(~doomed) - 1).astype(np.int32)
         self.rivals.progress["wide_until"] = log.length + VIGILANCE
         return self._renumber(log, kept, number)
+
+    def _keep_survivors(self, log: Log, survivors: np.ndarray) -> np.ndarray:
+        kept, number = np.unique(survivors, return_inverse=True)
+        return self._renumber(log, kept, number.astype(np.int32))
 
     def _renumber(self, log: Log, kept: np.ndarray, number: np.ndarray) -> np.ndarray:
         self.chart = self.chart.renumbered(kept, number).with_room(self.rivals.lag + 2)

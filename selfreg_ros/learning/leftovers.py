@@ -6,6 +6,7 @@ import numpy as np
 
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.flaws import UNTIDY
+from selfreg_ros.learning.identity import Identities
 from selfreg_ros.learning.log import Log
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE, forward
 from selfreg_ros.model.model import Model
@@ -15,13 +16,15 @@ REEXPLAINED = 600  # latest steps out of reach that the rest of the model is ask
 CONVINCING = 0.7  # share of those steps that it must foresee, as against the steps within reach
 
 
-def drop_leftovers(log: Log, draft: Charted, model: Model, named: np.ndarray) -> np.ndarray | None:
+def drop_leftovers(
+    log: Log, draft: Charted, model: Model, identities: Identities
+) -> np.ndarray | None:
     """States out of reach were mistakes, unless an episode began there and could have led here."""
     size, cut_off = model.outlook.size, model.outlook.size - model.outlook.n_states
     if not (cut_off and size == draft.chart.size):
         return None
     noisy, within = draft.laws.priors.noise > 0.0, model.reachable()
-    states = draft.full_trail(log.length).states
+    states, named = draft.full_trail(log.length).states, identities.named(size)
     door = not noisy and draft.chart.cells["changed_at"][:size][within].any()
     if door or states.max() >= size or (named & ~within).any():
         return None

@@ -83,7 +83,7 @@ class Reviewer:
             self.repairs += trouble
             return draft.relearn_trouble(log) if trouble else None
         if not proven and model.known and not model.open_ends[:SETTLED].any():
-            return drop_leftovers(log, draft, model, identities.named(model.outlook.size))
+            return drop_leftovers(log, draft, model, identities)
         return None
 
     def _doubt_exceptions(self, draft: Charted, model: Model) -> None:
