@@ -30,14 +30,6 @@ class Harness(Probe):
             self.wait_until(publisher.get_subscription_count, f"a subscriber to {topic}")
         self._publishers[topic].publish(message)
 
-    def call(self, service, kind, **fields):
-        client = self.node.create_client(kind, service)
-        self.wait_until(client.service_is_ready, f"the service {service}")
-        future = client.call_async(kind.Request(**fields))
-        self.wait_until(future.done, f"an answer from {service}")
-        self.node.destroy_client(client)
-        return future.result()
-
     def wait_until(self, condition, what="the condition", deadline=DEADLINE):
         return super().wait_until(condition, what, deadline)
 

@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import rclpy
 from rclpy.clock import Clock, ClockType
@@ -18,6 +19,7 @@ from std_srvs.srv import Trigger
 
 from selfreg_ros.errors import BAD_INPUT_EXIT, InputError
 from selfreg_ros.nodes.entry import exit_at_once, on_stop_signal
+from selfreg_ros.nodes.exiting import exit_within
 from selfreg_ros.nodes.parameters import check_for_typos
 
 # Seconds. Bounds the delay of a stop signal, of a retry and of the readable topics.
@@ -26,6 +28,8 @@ TICK = 0.1
 PATIENCE, BACK_OFF = 3.0, 10
 # The share of a node's time that each throttled display job may take.
 DISPLAY_SHARE = 0.02
+# Seconds that a closed node has to leave the ROS graph. launch escalates after 5.
+LEAVING_TIME = 3
 
 
 class BaseNode(Node):
@@ -98,19 +102,28 @@ class BaseNode(Node):
             self.get_logger().info(f"waiting for {awaited}")
 
 
-def run(make_node: Callable[[], BaseNode]) -> None:
+def run(make_node: Callable[[], BaseNode]) -> NoReturn:
     """Spin a node until a stop signal. Exits 0 then, and 2 with one line on bad input."""
     on_stop_signal(exit_at_once)
+    node, code = None, 0
     try:
         _init()
-        _spin(make_node())
+        node = make_node()
+        _spin(node)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT_EXIT)
-    finally:
-        # Under launch, Ctrl-C arrives twice, and Python drops its handlers as it exits.
-        on_stop_signal(signal.SIG_IGN)
-        rclpy.try_shutdown()
+        code = BAD_INPUT_EXIT
+    except Exception:
+        traceback.print_exc()  # now, in case leaving never returns
+        code = 1
+    # Under launch, Ctrl-C arrives twice, and Python drops its handlers as it exits.
+    on_stop_signal(signal.SIG_IGN)
+    # Fast DDS 2.14 can spin for ever here, if a peer leaves at the same instant.
+    exit_within(LEAVING_TIME, code)
+    if node is not None:
+        node.destroy_node()
+    rclpy.try_shutdown()
+    sys.exit(code)
 
 
 def _init() -> None:
@@ -124,20 +137,26 @@ def _init() -> None:
 def _spin(node: BaseNode) -> None:
     stop_signals: list[int] = []
     on_stop_signal(lambda number, _: stop_signals.append(number))
-    executor = _executor(node.event_driven)
+    executor, stopped = _executor(node.event_driven), rclpy.Future()
+
+    def stop_if_signalled() -> None:
+        if stop_signals:
+            stopped.set_result(None)
+
+    # A busy event-driven executor ignores its timeout, but not a finished future.
+    node.every(TICK, stop_if_signalled)
     try:
         check_for_typos(node)
         executor.add_node(node)
         node.get_logger().info(f"ready (pid {os.getpid()})")
-        while not stop_signals:
+        while not stopped.done():
             if node.event_driven:  # without a timeout, 7.1.5 spins and serves nothing
-                executor.spin_until_future_complete(rclpy.Future(), timeout_sec=TICK)
+                executor.spin_until_future_complete(stopped, timeout_sec=3600.0)
             else:
-                executor.spin_once()  # the node's tick bounds the wait
+                executor.spin_once()  # waiting for the future would leak a callback at each spin
     finally:
         node.close()
         executor.shutdown()
-        node.destroy_node()
 
 
 def _executor(event_driven: bool) -> Executor:

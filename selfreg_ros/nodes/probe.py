@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Int32MultiArray
+from std_srvs.srv import Trigger
 
 from selfreg_ros.nodes.base import BaseNode
 from selfreg_ros.nodes.contract import latched
@@ -15,6 +16,7 @@ from selfreg_ros.nodes.processes import NodeProcess, stop_all
 
 AGENT_NODES = ("estimator", "learner", "planner")
 BACKLOG = 10_000  # messages; a busy watcher must not miss any
+_RETRY = 0.5  # seconds before an unanswered request is repeated
 _POLL = 0.02  # seconds between looks at conditions that no message announces
 
 Value = TypeVar("Value")
@@ -31,6 +33,7 @@ class Probe:
     def __init__(self, namespace: str = "") -> None:
         self.namespace = namespace
         self.processes: list[NodeProcess] = []
+        self._clients: dict[str, Any] = {}
         self._context = rclpy.Context()
         self._context.init(args=[])
         self.node = BaseNode("probe", namespace=namespace, context=self._context)
@@ -61,6 +64,25 @@ class Probe:
 
         self.node.create_subscription(kind, topic, keep, qos or latched(BACKLOG))
         return heard
+
+    def call(self, service: str) -> Trigger.Response:
+        """The first answer of a Trigger service, which may be asked more than once.
+
+        DDS loses requests to a killed node that it still lists, and answers to a client that the
+        node has yet to discover.
+        """
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(Trigger, service)
+        requests, due = [], 0.0
+
+        def answered() -> list[Any]:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + _RETRY
+                requests.append(self._clients[service].call_async(Trigger.Request()))
+            return [request for request in requests if request.done()]
+
+        return self.wait_until(answered, f"an answer from {service}")[0].result()
 
     def wait_until(
         self, condition: Callable[[], Value], what: str = "it", deadline: float = math.inf

@@ -5,7 +5,6 @@ import pytest
 launch_testing = pytest.importorskip("launch_testing", reason="launch_testing comes with ROS 2")
 
 from geometry_msgs.msg import Twist, TwistStamped  # noqa: E402
-from std_srvs.srv import Trigger  # noqa: E402
 
 from launch_checks import launch_under_test  # noqa: E402
 from ros_harness import Harness  # noqa: E402
@@ -23,7 +22,7 @@ class TestRunning(unittest.TestCase):
         with Harness("robot_launch") as ros:
             commands = ros.listen("wheels", TwistStamped, 10)
             ros.wait_until(lambda: commands, "a command")
-            answer = ros.call("robot/start", Trigger)
+            answer = ros.call("robot/start")
             ros.wait_until(lambda: len(names(ros)) == 6, "all six nodes")
         assert not answer.success and "nothing from" in answer.message
         assert all(command.twist == Twist() for command in commands)

@@ -5,7 +5,6 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2 or the ros-wheels extra")
 
 from std_msgs.msg import Bool, Float64, Float64MultiArray, Int32, Int32MultiArray, String
-from std_srvs.srv import Trigger
 
 from selfreg_ros import Agent
 from selfreg_ros.nodes.contract import latched
@@ -148,6 +147,7 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
 
     first = simulator.steps
     drive_until(lambda: "waiting for a goal" in estimator.output)
+    ros.wait_until(lambda: all(heard.values()))
     now = {topic: messages[-1].data for topic, messages in heard.items()}
     assert (now["known"], now["done"], now["state_count"]) == (True, True, 20)
     assert 0 <= now["entropy"] < 0.3
@@ -178,11 +178,14 @@ def test_a_stored_model_is_used_for_names_goals_and_cancelling(ros, tmp_path):
     target = str(json.loads(names[-1].data)["dock"])
     ros.wait_until(lambda: outcome(target, "active") and len(actions) > sent)
     assert actions[-1] == actions[-2]
-    assert ros.call("cancel_goal", Trigger).success
+    ros.call("cancel_goal")  # a new client may hear only the answer to a repeat
     ros.wait_until(lambda: outcome(target, "cancelled"))
-    assert not ros.call("cancel_goal", Trigger).success
+    assert not ros.call("cancel_goal").success
+    ros.publish("goal", String(data="dock"))
+    ros.wait_until(lambda: outcome("dock", "active"))
+    assert ros.call("cancel_goal").success
 
-    assert ros.call("save", Trigger).success
+    assert ros.call("save").success
     assert learner.stop() == 0
     assert set(Agent.load(path).names) == {"dock", "Küche"}
     assert list(tmp_path.iterdir()) == [path]

@@ -67,6 +67,5 @@ def test_markers_appear_where_rviz_listens_and_a_click_becomes_a_goal(ros):
 
     click = PoseStamped()
     click.pose.position.x, click.pose.position.y = (WORLD.positions[7] + 0.3).tolist()
-    ros.wait_until(lambda: ros.node.count_publishers("goal"))
-    ros.publish("goal_pose", click)
-    assert ros.wait_until(lambda: goals)[0].data == "107"
+    # Goals are not latched, so those sent before the probe is matched are lost.
+    assert ros.wait_until(lambda: ros.publish("goal_pose", click) or goals)[0].data == "107"

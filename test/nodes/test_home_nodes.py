@@ -32,8 +32,8 @@ def test_the_nodes_learn_obey_draw_and_save(ros, tmp_path):
     refusal, *answers = (reply.data for reply in replies)
     assert refusal.startswith("I do not know the word 'attic'")
     assert answers == ["Starting: drink beverage kitchen.", "Done: drink beverage kitchen."]
-    assert "kitchen" in [room.data for room in rooms]
-    assert any(text.data.endswith("drink beverage") for text in descriptions)
+    ros.wait_until(lambda: "kitchen" in [room.data for room in rooms], "the kitchen")
+    ros.wait_until(lambda: any(text.data.endswith("drink beverage") for text in descriptions))
 
     ros.wait_until(lambda: drawings and "lounge" in [m.text for m in drawings[-1].markers], "names")
     floor = next(marker for marker in drawings[-1].markers if marker.ns == "floor")

@@ -3,7 +3,6 @@ import pytest
 pytest.importorskip("rclpy")
 
 from std_msgs.msg import Float64, String
-from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from selfreg_ros.predictors import PredictiveLearner
@@ -41,7 +40,7 @@ def test_the_node_drops_a_malformed_observation_and_acts_as_the_library_does(ros
         action = learner.step(game.observe(), reward)
         assert actions.pop() == [2, step, action]
         reward = game.step(action)
-    assert "model_path" in ros.call("save", Trigger).message
+    assert "model_path" in ros.call("save").message
 
 
 def test_an_unknown_task_and_a_foreign_file_are_refused(ros, tmp_path):

@@ -49,6 +49,14 @@ def test_an_agent_knows_when_an_observation_continues_the_last(ros, toy):
     assert "Traceback" not in agent.output
 
 
+@pytest.mark.parametrize("trouble", [{"rate": 1e8}, {"stuck": True}], ids=["busy", "stuck"])
+def test_ctrl_c_ends_a_node_that_is_never_idle_or_cannot_leave_the_graph(ros, toy, trouble):
+    world = toy(side="world", **trouble)
+    ros.wait_for_log(world, "ready")
+    assert world.stop() == 0
+    assert "closed" in world.output
+
+
 @pytest.mark.parametrize(
     ("parameters", "cause"),
     [

@@ -1,5 +1,6 @@
 """The smallest world and agent on the shared stepping code. `side` picks which one runs."""
 
+import ctypes
 from dataclasses import dataclass, field
 
 from selfreg_ros.nodes.base import BaseNode, run
@@ -12,9 +13,12 @@ class Config:
     side: str
     rate: float = field(default=0.0, metadata={"help": "Steps a second.", "min": 0})
     extra: tuple[int, ...] = (7, 8)
+    stuck: bool = False
 
 
 class Toy(BaseNode):
+    event_driven = True
+
     def __init__(self):
         super().__init__("toy")
         self.config = declare_config(self, Config)
@@ -34,6 +38,11 @@ class Toy(BaseNode):
 
     def close(self):
         print("closed")
+
+    def destroy_node(self):
+        if self.config.stuck:
+            ctypes.PyDLL(None).pause()  # keeps Python's lock, as Fast DDS does when it hangs
+        super().destroy_node()
 
 
 if __name__ == "__main__":

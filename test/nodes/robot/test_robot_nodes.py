@@ -18,7 +18,6 @@ from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState, Illuminance
 from std_msgs.msg import Bool, Empty
-from std_srvs.srv import Trigger
 
 from selfreg_ros.nodes.robot.trials import start_robot
 from selfreg_ros.robot.config import FORWARD, LEFT
@@ -28,6 +27,7 @@ from ros_harness import Harness
 ROOT = Path(__file__).parents[3]
 TURTLEBOT4 = ("--params-file", str(ROOT / "config" / "turtlebot4.yaml"))
 CORRIDOR = "+---+\n|   |\n+   +\n|   |\n+   +\n| S |\n+---+\n"
+STALL = re.compile(r"\]: the \w+ made no progress")
 
 
 class Stack:
@@ -43,6 +43,7 @@ class Stack:
             name: ros.start(f"robot.{name}", *TURTLEBOT4, boundary=1.0)
             for name in ("motion", "sensor", "watchdog")
         }
+        self.stalls = 0
 
     def start(self):
         start_robot(self.ros)
@@ -60,15 +61,26 @@ class Stack:
         self.ros.publish("action", [*last[:2], action])
         return last
 
+    def answered(self, last):
+        # A base that DDS matches late with a new watchdog does not obey, which rightly pauses.
+        if len(STALL.findall(self.nodes["motion"].output)) > self.stalls:
+            self.stalls += 1
+            self.start()
+        return self.observations[-1][:2] != last[:2]
+
     def after(self, last):
-        self.ros.wait_until(lambda: self.observations[-1][:2] != last[:2], "an observation")
+        self.ros.wait_until(lambda: self.answered(last), "an observation")
         return self.observations[-1]
 
     def begin_turn(self):
-        self.commands.clear()
-        last = self.act(LEFT)
-        self.ros.wait_until(self.moving, "a motion")
-        return last
+        """The probe too may be matched late, and miss whole turns."""
+        while True:
+            self.ros.spin_for(0.1)
+            self.commands.clear()
+            self.turned_from, last = self.heading(), self.act(LEFT)
+            self.ros.wait_until(lambda last=last: self.moving() or self.answered(last), "a motion")
+            if self.observations[-1] == last:
+                return last
 
     def await_stop(self):
         self.ros.wait_until(lambda: not self.moving(), "a zero")
@@ -100,13 +112,13 @@ def test_it_drives_a_cell_and_sees_the_boundary_as_a_wall(stack):
 
 @pytest.mark.parametrize("name", ["sensor", "watchdog"])
 def test_it_stops_when_a_helper_is_killed_and_then_finishes_the_turn_once(stack, name):
-    before = stack.heading()
     last = stack.begin_turn()
     stack.nodes[name].kill()
     stack.await_stop()
     stack.nodes[name].start()
     assert stack.after(last)[:2] == [last[0], last[1] + 1]
-    assert (stack.heading() - before) % math.tau == pytest.approx(math.pi / 2, abs=0.3)
+    stack.ros.spin_for(0.1)
+    assert (stack.heading() - stack.turned_from) % math.tau == pytest.approx(math.pi / 2, abs=0.3)
 
 
 def test_a_killed_motion_node_stops_the_robot_and_repeats_no_action(stack):
@@ -148,11 +160,11 @@ def test_stop_and_battery_pause_it_until_it_is_started(stack, topic, bad, good, 
     ros.wait_until(reported, "the diagnostics")
     assert reports[-1].status[0].level == DiagnosticStatus.ERROR
     ros.wait_until(lambda: not stack.moving(), "a zero")
-    assert ros.call("robot/start", Trigger).message == reason
+    assert ros.call("robot/start").message == reason
 
     def started():
         ros.publish(topic, good)
-        return ros.call("robot/start", Trigger).success
+        return ros.call("robot/start").success
 
     ros.wait_until(started, "the start")
     assert stack.after(last)[1] == last[1] + 1
@@ -217,7 +229,7 @@ def test_the_wrong_cmd_vel_type_is_reported_and_refuses_the_start(ros):
     ros.start("robot.motion")
     advice = "set enable_stamped_cmd_vel to true"
     ros.wait_until(lambda: any(advice in report.status[0].message for report in reports))
-    assert not ros.call("robot/start", Trigger).success
+    assert not ros.call("robot/start").success
 
 
 def test_the_sensor_node_in_the_manual(ros):
