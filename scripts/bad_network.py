@@ -22,7 +22,6 @@ def enter_private_network():
     if os.environ.setdefault(INSIDE, current) == current:
         os.execvp("unshare", ["unshare", "--map-root-user", "--net", sys.executable, *sys.argv])
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
-    os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"  # shared memory would bypass the link
 
 
 class BadLink:

@@ -15,7 +15,6 @@ import numpy as np
 from bad_network import BadLink, enter_private_network
 from geometry_msgs.msg import Twist
 from std_msgs.msg import Bool, Int32, String
-from std_srvs.srv import Trigger
 
 from selfreg_ros import Agent
 from selfreg_ros.nodes.probe import AGENT_NODES, Probe
@@ -74,9 +73,7 @@ class Trial:
         return len(self.observations) <= steps + 1 and all(c == Twist() for c in commands)
 
     def graph(self):
-        client = self.probe.node.create_client(Trigger, "save")
-        self.probe.wait_until(client.service_is_ready, "the save service", PATIENCE)
-        self.probe.wait_until(client.call_async(Trigger.Request()).done, "the save", PATIENCE)
+        self.probe.call("save")
         return Agent.load(self.model_path).graph()
 
     def true_pose(self):

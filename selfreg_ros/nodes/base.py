@@ -21,6 +21,7 @@ from selfreg_ros.errors import BAD_INPUT_EXIT, InputError
 from selfreg_ros.nodes.entry import exit_at_once, on_stop_signal
 from selfreg_ros.nodes.exiting import exit_within
 from selfreg_ros.nodes.parameters import check_for_typos
+from selfreg_ros.nodes.transport import use_our_profile
 
 # Seconds. Bounds the delay of a stop signal, of a retry and of the readable topics.
 TICK = 0.1
@@ -127,6 +128,7 @@ def run(make_node: Callable[[], BaseNode]) -> NoReturn:
 
 
 def _init() -> None:
+    use_our_profile()
     try:
         # rclpy's own handlers would shut the context down before `close` could publish.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

@@ -13,6 +13,7 @@ from std_srvs.srv import Trigger
 from selfreg_ros.nodes.base import BaseNode
 from selfreg_ros.nodes.contract import latched
 from selfreg_ros.nodes.processes import NodeProcess, stop_all
+from selfreg_ros.nodes.transport import use_our_profile
 
 AGENT_NODES = ("estimator", "learner", "planner")
 BACKLOG = 10_000  # messages; a busy watcher must not miss any
@@ -34,6 +35,7 @@ class Probe:
         self.namespace = namespace
         self.processes: list[NodeProcess] = []
         self._clients: dict[str, Any] = {}
+        use_our_profile()
         self._context = rclpy.Context()
         self._context.init(args=[])
         self.node = BaseNode("probe", namespace=namespace, context=self._context)
