@@ -7,6 +7,7 @@ import numpy as np
 from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.flaws import TROUBLED, exceptions, troubled
+from selfreg_ros.learning.forks import move_forks_back
 from selfreg_ros.learning.identity import Identities
 from selfreg_ros.learning.leftovers import drop_leftovers
 from selfreg_ros.learning.log import Log
@@ -71,6 +72,9 @@ class Reviewer:
             return number
         if priors.slip and (number := draft.mend_run(log)) is not None:
             return number
+        if proven:
+            committed = draft.trail.states[: draft.cursor - len(draft.path) + 1]
+            move_forks_back(chart, log.actions, committed)
         if draft.laws.complete and not proven and (priors.noise or chart.totals["upsets"][0]):
             self._doubt_exceptions(draft, model)
         # Where walls cannot be seen, one mistake shifts all that comes after it.
