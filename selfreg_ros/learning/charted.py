@@ -101,10 +101,10 @@ class Charted(Draft):
         return Belief(rows, weights), known, question
 
     def second_look(self, model: Model) -> int:
-        """After a symbol that was put down to noise, an action that stays here; or NO_ACTION."""
-        step = self.path[-1]
-        state = step["state"]
-        if not step["marks"] & NOISY or state >= model.outlook.size:
+        """Under noise, after a strange symbol or alarm, an action that stays; or NO_ACTION."""
+        step, (*_, cursor, _, surprised_at, _) = self.path[-1], self.rivals.progress.item(0)
+        state, alarmed = step["state"], surprised_at == cursor - 1 and self.laws.priors.noise
+        if not (step["marks"] & NOISY or alarmed) or state >= model.outlook.size:
             return NO_ACTION
         stays = np.flatnonzero(model.targets[state, :, 0] == state)
         return int(stays[0]) if len(stays) else NO_ACTION

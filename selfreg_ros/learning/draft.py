@@ -66,7 +66,7 @@ class Draft(ABC):
             self.chart.links["target"][:size].copy(),
             self.laws.priors,
             Steps(*(column[latest] for column in log.steps)),
-            self.full_trail(log.length).states[latest],
+            Trail(*(column[latest] for column in self.full_trail(log.length))),
         )
 
     def keep_steps(self, times: np.ndarray, old_length: int) -> None:

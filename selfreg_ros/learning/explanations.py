@@ -43,7 +43,7 @@ STATE_COST = 0.1  # nats; without it an endless chain predicts as well as a loop
 ODD_CHANCE = 1e-3  # that a first try breaks the laws
 JUMP_CHANCE = 1e-4  # that a tried transition does something else
 CHANGE_CHANCE = 2e-4  # that a state has come to show another symbol
-OTHER_SIDE = 0.3  # that its neighbour has too, if a wall between them has gone
+OTHER_SIDE = 0.3  # that its neighbour has too, if a wall between them has come or gone
 RANDOM_CHANCE = 5e-5  # that a state shows random symbols
 UNSETTLED = 20.0  # times as likely, for a state whose symbol has not yet been seen to hold
 RELAPSE_CHANCE = 0.05  # that an outcome seen once, and not yet cleared, comes again
@@ -234,6 +234,7 @@ def _arrive(
                 wrong /= max(stray, CHANGE_CHANCE)
             wrong += priors.noise * stray ** max(0, cell.votes - 1) * (cell.votes <= 2)
             wrong += 0.1 * wide * (cell.changes > 0)
+            wrong += OTHER_SIDE * _faces_shut_door(chart, priors, story.path, state, seen)
         _offer(story, shown, chance * wrong / priors.n_symbols, marks | RESYMBOLED, action, key)
     if symbol != seen and symbol != RANDOM and not marks & NEW and (wide or stray > 0.0):
         unsettled = state >= chart.totals[0].size or chart.cells[state].votes < FIRM_VOTES
@@ -249,6 +250,17 @@ def _has_changed(chart: Chart, path: np.ndarray, state: int) -> bool:
     for step in path:
         changed |= step.state == state and step.marks & RESYMBOLED > 0
     return changed
+
+
+@leaf
+def _faces_shut_door(chart: Chart, priors: Priors, path: np.ndarray, state: int, seen: int) -> bool:
+    """Whether `seen` has a new wall, toward a neighbour that has come to show it too."""
+    for action in range(len(priors.actions)):
+        beyond, was = chart.links[state, action].target, chart.cells[state].symbol
+        walled = blocked_chance(priors, was, action) < 0.5 < blocked_chance(priors, seen, action)
+        if walled and NO_STATE != beyond != state and _has_changed(chart, path, beyond):
+            return entry_chance(priors, place_of(chart, path, beyond)[1], action) < 0.5
+    return False
 
 
 @leaf

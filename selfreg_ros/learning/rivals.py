@@ -12,7 +12,7 @@ import numpy as np
 
 from selfreg_ros.jit import kernel, leaf
 from selfreg_ros.learning.chart import Chart
-from selfreg_ros.learning.commit import NEW, NOISY, STEADY_VOTES, STEP, commit
+from selfreg_ros.learning.commit import FIRM_VOTES, NEW, NOISY, STEADY_VOTES, STEP, commit
 from selfreg_ros.learning.explanations import OFFER, Story, explain
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.priors import Priors
@@ -91,18 +91,23 @@ def advance(
         action, seen = steps.actions[time], steps.symbols[time]
         wide = time < progress.wide_until
         actions = pending_actions(steps.actions, progress.base, depth)
-        tally[0], before = 0, 0.0
+        tally[0], before, leading = 0, 0.0, 0
         for rival in range(progress.count):
             head, path = rivals.heads[side, rival], rivals.paths[side, rival, :depth]
             story = Story(path, actions, rival, head.weight, head.key, head.size, offers, tally)
             roam = rival < ROAMERS and (wide or action == NO_ACTION)
             explain(chart, priors, story, action, seen, wide, roam)
             before += head.weight
+            leading = leading or tally[0]
         weights = offers[: tally[0]]["weight"]
         loss = -np.log(max(weights.sum(), 1e-300) / before * priors.n_symbols)
         progress.unease = max(0.0, progress.unease + loss + 0.5)
         alarmed = tally[0] == 0 or (priors.noise > 0.0 and progress.unease > ALARM)
-        if alarmed or (not wide and _recurs(chart, rivals, steps, offers[np.argmax(weights)])):
+        # The leader's offer counts too: a slip may overtake it, and explain the change away.
+        for among in (leading, tally[0]):
+            if not (alarmed or wide):
+                alarmed = _recurs(chart, rivals, steps, offers[np.argmax(weights[:among])])
+        if alarmed:
             progress.unease, progress.wide_until = 0.0, max(progress.wide_until, time + VIGILANCE)
             progress.surprised_at = max(progress.surprised_at, time)
             if not wide:  # the cause may lie several steps back
@@ -116,15 +121,19 @@ def advance(
 
 @leaf
 def _recurs(chart: Chart, rivals: Rivals, steps: Steps, offer: np.void) -> bool:
-    """Whether a well-known state shows the same strange symbol as at the last look."""
+    """Whether a state shows the same strange symbol as at the last look.
+
+    Unless that was a step ago, the state must be a well-known one.
+    """
     progress, state = rivals.progress[0], offer["state"]
     if not offer["marks"] & NOISY or state >= chart.totals[0].size:
         return False
-    before = chart.cells[state].last_seen
+    before, enough = chart.cells[state].last_seen, STEADY_VOTES
     for i in range(1, progress.cursor - progress.base):
         if rivals.paths[progress.side, offer["rival"], i].state == state:
             before = steps.symbols[progress.base + i]
-    return before == steps.symbols[progress.cursor] and chart.cells[state].votes >= STEADY_VOTES
+            enough = FIRM_VOTES if progress.base + i == progress.cursor - 1 else STEADY_VOTES
+    return before == steps.symbols[progress.cursor] and chart.cells[state].votes >= enough
 
 
 @kernel

@@ -8,8 +8,10 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel, widen
 from selfreg_ros.learning.chart import Chart
+from selfreg_ros.learning.commit import RESYMBOLED
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.learning.priors import Priors
+from selfreg_ros.learning.rivals import Trail
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 HIDDEN = 0.35  # share of stalls that a hidden look-alike would cause; a corridor shares them out
@@ -43,10 +45,11 @@ def suspicion(link: np.void, slip: float) -> float:
 
 @kernel
 def time_runs(
-    symbols: np.ndarray, successors: np.ndarray, priors: Priors, steps: Steps, states: np.ndarray
+    symbols: np.ndarray, successors: np.ndarray, priors: Priors, steps: Steps, trail: Trail
 ) -> Timing:
     """A run that is charted too short is always left late; one too long, often early."""
-    lengths, exits = _measure(symbols, successors)
+    states, (lengths, exits) = trail.states, _measure(symbols, successors)
+    since = _last_changes(successors, lengths, trail)
     longest = min(np.log(PUNCTUAL) / np.log1p(-priors.slip), LONGEST_TIMED)
     timed, runs = (lengths > 0) & (lengths <= longest), _number_runs(lengths, exits, priors)
     short, long = np.zeros(runs.size), np.full(runs.size, TOO_LONG)
@@ -63,7 +66,7 @@ def time_runs(
         length, end = lengths[state, action], time + 1
         while end < min(time + length, len(states) - 1) and steps.actions[end + 1] == action:
             end += 1
-        if end == time + length:
+        if end == time + length and time >= since[state, action]:
             run, beyond = runs[state, action], symbols[exits[state, action]]
             early = steps.symbols[end - 1] == beyond
             on_time = not early and steps.symbols[end] == beyond
@@ -72,6 +75,21 @@ def time_runs(
     each, shape = runs.ravel(), runs.shape
     leading = (each == np.arange(len(each))).reshape(shape)
     return Timing(lengths, timed, leading, short[each].reshape(shape), long[each].reshape(shape))
+
+
+@kernel
+def _last_changes(successors: np.ndarray, lengths: np.ndarray, trail: Trail) -> np.ndarray:
+    """When a symbol last changed in each run or just beyond. Earlier crossings met another run."""
+    changed, since = np.zeros(len(successors), np.int64), np.zeros_like(lengths)
+    for time, state in enumerate(trail.states):
+        if trail.marks[time] & RESYMBOLED and 0 <= state < len(changed):
+            changed[state] = time
+    for state, action in np.argwhere(lengths):
+        here = state
+        for _ in range(min(lengths[state, action], LONGEST_TIMED)):
+            here = successors[here, action]
+            since[state, action] = max(since[state, action], changed[here])
+    return since
 
 
 @kernel

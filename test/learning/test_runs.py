@@ -7,9 +7,11 @@ import pytest
 from machines import assert_exact, corridor, learn
 
 from selfreg_ros.learning.chart import Chart
+from selfreg_ros.learning.commit import RESYMBOLED
 from selfreg_ros.learning.geometry import Geometry
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.log import Steps
+from selfreg_ros.learning.rivals import Trail
 from selfreg_ros.learning.runs import MISTIMED, judge_stalls, time_runs
 from selfreg_ros.learning.stretching import is_corridor
 from selfreg_ros.worlds import Disturbances, Simulator, World
@@ -17,7 +19,7 @@ from selfreg_ros.worlds import Disturbances, Simulator, World
 SLIP = 0.1
 
 
-def timing_of(charted, real=4):
+def timing_of(charted, real=4, changed_at_last=False):
     """Walk to and fro in a corridor of `real` look-alikes, with a chart that has `charted`."""
     simulator = Simulator(replace(corridor(real), start=0), 0, Disturbances(slip=SLIP))
     actions = np.array([-1, *([1] * 12 + [0] * 12) * 12], np.int32)
@@ -25,8 +27,10 @@ def timing_of(charted, real=4):
     states = np.array([-1, 0, charted + 1], np.int32)[symbols]  # only the ends are recognised
     priors = Laws(2, Geometry(1, (0, 0), (((0, 0), (0, 1)),)), 0.0, SLIP).priors
     chart = corridor(charted)
-    steps = Steps(actions, symbols)
-    return time_runs(chart.symbols.astype(np.int32), chart.successors, priors, steps, states)
+    steps, trail = Steps(actions, symbols), Trail(states, np.zeros(len(states), np.uint8))
+    if changed_at_last:
+        states[-1], trail.marks[-1] = 2, RESYMBOLED
+    return time_runs(chart.symbols.astype(np.int32), chart.successors, priors, steps, trail)
 
 
 @pytest.mark.parametrize(("charted", "too_short", "too_long"), [(3, 1, 0), (4, 0, 0), (5, 0, 1)])
@@ -35,6 +39,12 @@ def test_crossings_tell_a_corridor_of_the_wrong_length(charted, too_short, too_l
     assert lengths[0, 1] == lengths[-1, 0] == charted + 1
     assert (short[0, 1] > MISTIMED, long[0, 1] > MISTIMED) == (too_short, too_long)
     assert short[0, 1] == short[-1, 0] and leading[0, 1] != leading[-1, 0]
+
+
+@pytest.mark.parametrize("charted", [3, 5])
+def test_crossings_from_before_a_symbol_changed_say_nothing(charted):
+    timing = timing_of(charted, changed_at_last=True)
+    assert max(timing.short.max(), timing.long.max()) <= 0
 
 
 @pytest.mark.parametrize(("charted", "suspect"), [(3, True), (4, False)])
