@@ -8,7 +8,8 @@ from selfreg_ros.learning.chart import CHANCE_SWITCHES, Chart
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
 RECENT = 20_000  # steps of the log that are looked through
-COINCIDENCE = 1e-3  # chance that all second outcomes follow one way in, below which it is the cause
+STRAYS = 0.1  # share of second outcomes after other ways in; the fork itself misleads the trail
+COINCIDENCE = 1e-3  # most chance of so few by luck, below which the one way in is the cause
 
 
 def move_forks_back(chart: Chart, actions: np.ndarray, states: np.ndarray) -> None:
@@ -36,14 +37,18 @@ def _move_back(
         return
     source, entry = states[entered[seconds[-1]] - 1], actions[entered[seconds[-1]]]
     same_way = (states[entered - 1] == source) & (actions[entered] == entry)
-    if not same_way[seconds].all() or same_way.mean() ** len(seconds) > COINCIDENCE:
+    strays, seconds = len(seconds) - same_way[seconds].sum(), seconds[same_way[seconds]]
+    luck = len(seconds) * np.log(same_way.mean()) + strays * np.log(strays + len(seconds))
+    if strays > STRAYS * len(seconds) or luck > np.log(COINCIDENCE):
         return
     if source == NO_STATE or entry == NO_ACTION or links["target"][source, entry] != state:
         return
     late, early = links[state, action], links[source, entry]
-    if early["other"] != twins[0] or early["other_tries"] < len(seconds):
+    if same_way.sum() == len(seconds):  # no fork at all, but a wrong target
+        early["target"], early["tries"], early["checked"] = twins[0], len(seconds), False
+    elif early["other"] != twins[0] or early["other_tries"] < len(seconds):
         early["other"], early["other_tries"] = twins[0], len(seconds)
-        early["tries"] = max(1, same_way.sum() - len(seconds))
+        early["tries"] = same_way.sum() - len(seconds)
         early["switches"], early["streak"] = CHANCE_SWITCHES, 0
     late["other"] = NO_STATE
     late["other_tries"] = late["switches"] = late["streak"] = late["wanted"] = 0

@@ -72,7 +72,7 @@ class Reviewer:
             return number
         if priors.slip and (number := draft.mend_run(log)) is not None:
             return number
-        if proven:
+        if proven or not priors.noise:
             committed = draft.trail.states[: draft.cursor - len(draft.path) + 1]
             move_forks_back(chart, log.actions, committed)
         if draft.laws.complete and not proven and (priors.noise or chart.totals["upsets"][0]):

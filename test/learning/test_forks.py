@@ -36,6 +36,15 @@ def test_a_fork_that_follows_only_one_way_in_moves_to_that_way():
     assert set(states[np.flatnonzero(states == BEYOND) - 1]) == {FAR}
 
 
+def test_a_fork_that_always_follows_one_way_in_is_a_wrong_target():
+    chart, actions, states = charted_with_fork_at_near(forks_after_coming_back=False)
+    from_start = np.flatnonzero(states[:-2] == START)
+    actions[from_start[states[from_start + 2] == NEXT] + 1] = BACK  # these rounds come another way
+    move_forks_back(chart, actions, states)
+    assert chart.links[START, ON]["target"] == FAR
+    assert (chart.links["other"] == NO_STATE).all()
+
+
 @pytest.mark.parametrize("reason", ["other ways in", "no look-alike", "too few tries"])
 def test_any_other_fork_stays(reason):
     chart, actions, states = charted_with_fork_at_near(reason == "other ways in")
