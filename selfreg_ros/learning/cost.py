@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selfreg_ros.jit import inline, kernel, widen
-from selfreg_ros.learning.chart import UNSEEN, Chart, blocked_chance
+from selfreg_ros.learning.chart import RANDOM, UNSEEN, Chart, blocked_chance
 from selfreg_ros.learning.commit import JUMPED, NOISY, ODD, RESYMBOLED, SECOND, SLIPPED
 from selfreg_ros.learning.explanations import STATE_COST
 from selfreg_ros.learning.log import Steps
@@ -50,6 +50,7 @@ def _cost(
         noisy += marks & NOISY > 0
         # A state that shows random symbols leaves no mark.
         differs = shown[state] not in (UNSEEN, widen(steps.symbols[time]))
+        differs |= state < chart.totals[0].size and chart.cells[state].symbol == RANDOM
         nats += np.log(priors.n_symbols) * (differs or marks & (NOISY | RESYMBOLED) > 0)
         if not marks & NOISY:
             shown[state] = steps.symbols[time]

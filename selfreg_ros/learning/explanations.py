@@ -72,7 +72,8 @@ def place_of(chart: Chart, path: np.ndarray, state: int) -> Place:
     cell = chart.cells[state]
     random = state < chart.totals[0].size and cell.symbol == RANDOM
     for i in range(0 if random else len(path) - 1, 0, -1):
-        if path[i].state == state:
+        # Only the step that takes a state for random says so; the chart may since know better.
+        if path[i].state == state and (path[i].symbol != RANDOM or path[i].marks & RESYMBOLED):
             return widen(state), widen(path[i].symbol), widen(path[i].phase), path[i].pose
     return widen(state), widen(cell.symbol), widen(cell.phase), cell.pose
 
