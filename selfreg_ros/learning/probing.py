@@ -115,7 +115,9 @@ class Prober:
         if geometry:
             hope[[geometry.explains(a) or geometry.explains(action) for a in range(len(hope))]] = 0
         established = (self.held[action] >= 4).any()
-        if self.runs[action] < RUNS and (hope.max() < HOPE or established):
+        # Only the beginning of a run is evidence, so one run must not continue another.
+        fresh = (log.steps.actions[-LONGEST_CYCLE:] != action).any()
+        if self.runs[action] < RUNS and fresh and (hope.max() < HOPE or established):
             self.runs[action] += 1
             self.running = True
             return [action] * (LONGEST_CYCLE - 1)
