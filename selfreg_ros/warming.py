@@ -13,6 +13,7 @@ from selfreg_ros.learning.flaws import exceptions
 from selfreg_ros.learning.geometry import Geometry
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.learner import Learner
+from selfreg_ros.learning.splitting import branch_off
 from selfreg_ros.learning.walls import unproven_walls
 from selfreg_ros.model.baum_welch import expected_counts
 from selfreg_ros.model.hmm import NO_ACTION
@@ -46,6 +47,9 @@ def warm_up() -> None:
     draft.merge(log, 0, 0)
     draft.merge_any(log)
     draft.mend_run(log)
+    draft.chart.links["target"][1, 0] = 0  # which the log contradicts
+    way = draft.contradictions(log)[0].way
+    branch_off(draft.chart.with_room(len(way)), draft.laws.priors, way, 0)
     unproven_walls(draft.laws.priors)
     exceptions(draft.chart, draft.laws.priors)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max

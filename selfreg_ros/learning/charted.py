@@ -9,6 +9,7 @@ from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.anchoring import anchor, find_periods, spanning_forest
 from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
 from selfreg_ros.learning.commit import NOISY, SECOND, UPSET
+from selfreg_ros.learning.contradictions import BROKE, HELD, Contradiction, contradictions, retrace
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.flaws import TROUBLED, surroundings, troubled
 from selfreg_ros.learning.laws import Laws
@@ -25,6 +26,7 @@ from selfreg_ros.learning.rivals import (
     room_for_offers,
 )
 from selfreg_ros.learning.runs import MISTIMED, judge_stalls
+from selfreg_ros.learning.splitting import branch_off
 from selfreg_ros.learning.stretching import is_corridor, shrink, stretch
 from selfreg_ros.learning.walls import OVERTURNED
 from selfreg_ros.learning.witnesses import count_witnesses
@@ -36,6 +38,7 @@ SURE_ENOUGH = 0.55  # belief in one state at which the agent acts on it
 HINDSIGHT = 8  # steps after a surprise from which the rivals' account of it is believed
 DECIDED = 1e-3  # weight of all other rivals, beside the best, at which that account is committed
 MOST_MERGES = 8  # in one step; the next review finds the rest
+FOLLOWED = 0.9  # share of the moves; the others begin an episode, or were forgotten
 SWEPT = 150  # states from which a finished draft is searched for twins
 
 
@@ -54,6 +57,11 @@ class Charted(Draft):
     def cursor(self) -> int:
         """How much of the log has been explained."""
         return self.rivals.progress.item(0)[3]
+
+    @property
+    def committed(self) -> np.ndarray:
+        """The state of each step that is no longer open to revision."""
+        return self.trail.states[: self.cursor - len(self.path) + 1]
 
     def advance(self, log: Log, until: int) -> None:
         self.chart = self.chart.with_room(until - self.cursor + self.rivals.lag + 2)
@@ -117,8 +125,8 @@ class Charted(Draft):
     def refit(self, log: Log, recount: bool = True) -> None:
         """Judge the laws again. Under noise the chart's cleaned symbols have a say in that."""
         if self.laws.priors.noise and recount:
-            priors, states = self.laws.priors, self.trail.states[: self.cursor - len(self.path) + 1]
-            firm = count_witnesses(self.chart, priors, log.steps, states)
+            priors = self.laws.priors
+            firm = count_witnesses(self.chart, priors, log.steps, self.committed)
             new, old = ((each["alike"] + each["unlike"]).sum() for each in (firm, priors.firm))
             if new > 0.8 * old:
                 self.laws.priors = priors._replace(firm=firm)
@@ -207,6 +215,35 @@ class Charted(Draft):
         survivors = np.arange(self.chart.size)
         survivors[gone] = state
         return self._keep_survivors(log, survivors)
+
+    def contradictions(self, log: Log) -> list[Contradiction]:
+        return contradictions(self.chart, self.laws.blocked, log.steps, self.committed)
+
+    def fits(self, log: Log) -> bool:
+        """Whether the chart as it is now contradicts no step of the log, and follows nearly all."""
+        results = retrace(self.chart, self.laws.blocked, log.steps, self.committed)[1]["result"]
+        return bool(len(results) and BROKE not in results and np.mean(results == HELD) > FOLLOWED)
+
+    def split(self, log: Log) -> np.ndarray | None:
+        """Part two places that are charted as one, if the log proves that there are any."""
+        if not any(found.certain for found in self.contradictions(log)):
+            return None
+        self.settle(log)
+        size, found = self.chart.size, [each for each in self.contradictions(log) if each.certain]
+        if not found:
+            return None
+        way = found[0].way[found[0].astray :]
+        self.chart = self.chart.with_room(len(way))
+        end = self.retraced(log)[way["time"][-1]]
+        branch_off(self.chart, self.laws.priors, way, int(end))
+        rows = self.retraced(log)
+        self.committed[rows != NO_STATE] = rows[rows != NO_STATE]
+        self.path["state"] = self.committed[-1]
+        every = np.arange(self.chart.size, dtype=np.int32)
+        return self._renumber(log, every, every)[:size]
+
+    def retraced(self, log: Log) -> np.ndarray:
+        return retrace(self.chart, self.laws.blocked, log.steps, self.committed)[0]
 
     def begin_afresh(self, log: Log) -> np.ndarray:
         self.settle(log)

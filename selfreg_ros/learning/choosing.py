@@ -73,11 +73,20 @@ def is_flawless(draft: Charted) -> bool:
 def _contenders(log: Log, current: Draft, drafts: list[Charted], proven: bool) -> list[Charted]:
     if not isinstance(current, Charted):
         return drafts
+    drafts = [draft for draft in drafts if not _excuses_nothing(draft, current, log)]
     if not proven and any(_outdates(draft, current, log) for draft in drafts):
         return drafts
     young = current.chart.size <= MATURE and not proven
     drafts = [draft for draft in drafts if not _is_needless(draft, current, log, proven)]
     return [*(draft for draft in drafts if young or _may_replace(draft, current, log)), current]
+
+
+def _excuses_nothing(draft: Charted, current: Charted, log: Log) -> bool:
+    """Whether a draft has noise, or fewer laws, where a smaller chart has produced the whole log."""
+    weaker = draft.laws.priors.noise or not draft.laws.complete
+    if current.laws.priors.noise or not (weaker and current.laws.complete):
+        return False
+    return draft.chart.size >= current.chart.size and current.fits(log)
 
 
 def _outdates(draft: Charted, current: Charted, log: Log) -> bool:

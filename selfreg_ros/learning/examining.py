@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.learning.audit import audit
+from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.folded import Folded
 from selfreg_ros.learning.log import Log
@@ -72,6 +73,8 @@ class Examiner:
                 trials.plan(draft, model, self.test_depth)
                 self.planned = not len(priors.firm) or trials.plan_wall_tests(draft, model)
                 self.planned &= priors.slip < SLIPPERY or trials.plan_crossings(log, draft, model)
+                if isinstance(draft, Charted) and not (priors.noise or self.was_done):
+                    self.planned &= trials.plan_replays(log, draft, model)
         elif not self.audited:
             if self.idle >= len(draft.path) and committed:
                 self._audit(log, draft, model)

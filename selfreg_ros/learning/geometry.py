@@ -44,10 +44,8 @@ class Record:
         held, chance = seen[0] == seen[-1], min(chance, 0.9 * reliability)
         self.held, self.tried = self.held + held, self.tried + 1
         self._echoes[seen] += 1
-        if held:
-            self.evidence += log(reliability / chance) * min(1.0, ECHOES / self._echoes[seen])
-        else:
-            self.evidence += log((1 - reliability) / (1 - chance))
+        odds = reliability / chance if held else (1 - reliability) / (1 - chance)
+        self.evidence += log(odds) * min(1.0, ECHOES / self._echoes[seen])
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,15 @@ def drop_leftovers(
     noisy, within = draft.laws.priors.noise > 0.0, model.reachable()
     states, named = draft.full_trail(log.length).states, identities.named(size)
     door = not noisy and draft.chart.cells["changed_at"][:size][within].any()
-    if door or states.max() >= size or (named & ~within).any():
+    if states.max() >= size or (named & ~within).any():
         return None
     few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
     untidy = noisy and draft.chart.totals["upsets"][0] > UNTIDY * size
-    if few or untidy:
+    if door or not (few or noisy):  # only those that the chart no longer needs to follow the log
+        doomed = ~within & ~np.isin(
+            np.arange(size), np.append(draft.retraced(log), draft.path["state"])
+        )
+    elif few or untidy:
         doomed = _never_lived_in(log, states, model, within)
         if doomed.sum() > within.sum():
             return None if named.any() else draft.begin_afresh(log)
@@ -59,7 +63,7 @@ def _copies(log: Log, states: np.ndarray, model: Model, within: np.ndarray) -> n
     outside, inside = (
         np.flatnonzero(np.append(part, False)[states])[-REEXPLAINED:] for part in (~within, within)
     )
-    if hmm.noise and len(outside):
+    if len(outside):
         foreseen = [
             forward(hmm, steps.actions, log.alphabet[steps.symbols], prune=1e-4).evidence > 0.5
             for steps in map(log.steps.picked, (outside, inside))

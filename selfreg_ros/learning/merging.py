@@ -13,6 +13,7 @@ from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 ENDLESS = 300  # a likeness that goes this many steps deep is a loop, however plain it is
 RECURRING, PATTERN = 48, 6.0  # a lesser depth that does, for a pattern worth so many nats
 COMPARED = 700  # pairs of states around two candidates
+FOLLOWED = 64  # the same for two that a merge would only suggest are one
 WORK = 3 * COMPARED  # pairs that match, after which further candidates would only say the same
 ACROSS_FRAMES = 14.0  # nats, beyond the number of candidates, that make two places one
 WITHIN_FRAME = 18.0  # the same where the laws say that they are two
@@ -126,8 +127,8 @@ def _surprisal(priors: Priors, before: int, action: int, symbol: int) -> float:
 def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndarray:
     """Merge two states and all that follows from it. Returns each state's survivor."""
     survivors = np.arange(chart.totals[0].size)
-    pending = [(widen(state), widen(twin))]
-    for first, second in pending:
+    pending = [(widen(state), widen(twin), False)]
+    for first, second, inferred in pending:
         first, second = root(survivors, first), root(survivors, second)
         kept, gone = min(first, second), max(first, second)
         cell, copy = chart.cells[kept], chart.cells[gone]
@@ -135,12 +136,16 @@ def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndar
             cell.symbol != copy.symbol and UNSEEN not in (cell.symbol, copy.symbol)
         ):
             continue
+        # Two ways into one state need not come from one place: either may be a warp.
+        if inferred and priors.noise == 0.0 and _told_apart(chart, priors, survivors, kept, gone):
+            continue
         for action in range(chart.links.shape[1]):
             left, right = (_witnessed(chart, priors, kept, action),
                            _witnessed(chart, priors, gone, action))  # fmt: skip
-            if left != NO_STATE and right != NO_STATE:
-                pending.append((widen(left), widen(right)))
             link, spare = chart.links[kept, action], chart.links[gone, action]
+            if left != NO_STATE and right != NO_STATE:
+                tried = left == link.target and right == spare.target
+                pending.append((widen(left), widen(right), not tried))
             back = spare.back if link.back == NO_STATE else link.back
             if link.target == NO_STATE:
                 chart.links[kept, action] = spare
@@ -152,6 +157,27 @@ def zip_together(chart: Chart, priors: Priors, state: int, twin: int) -> np.ndar
     for each in range(len(survivors)):
         survivors[each] = survivors[survivors[each]]
     return survivors
+
+
+@kernel
+def _told_apart(
+    chart: Chart, priors: Priors, survivors: np.ndarray, state: int, other: int
+) -> bool:
+    """Whether some word has been tried from both, with different symbols."""
+    pairs = [(widen(state), widen(other))]
+    for first, second in pairs:
+        for action in range(chart.links.shape[1]):
+            left = tried_target(chart, priors, first, action)
+            right = tried_target(chart, priors, second, action)
+            if min(left, right) == NO_STATE:
+                continue
+            pair = widen(root(survivors, left)), widen(root(survivors, right))
+            symbol, twin_symbol = chart.cells[pair[0]].symbol, chart.cells[pair[1]].symbol
+            if symbol != twin_symbol and min(symbol, twin_symbol) >= 0:
+                return True
+            if pair[0] != pair[1] and len(pairs) < FOLLOWED and pair not in pairs:
+                pairs.append(pair)
+    return False
 
 
 @inline

@@ -17,6 +17,7 @@ from selfreg_ros.learning.refolding import refold
 
 JUDGED = 900  # latest steps on which the laws about words are judged
 PATIENCE = 0.12  # growth of the log between two attempts; it doubles with each that fails
+MOST_PATIENCE = 0.5
 CLEAN, NOISY = 0.99, 0.6  # how often a true law is seen to hold, without noise and with it
 FIRST_NOISE, FIRST_SLIP = 0.1, 0.05  # where the estimates start
 BUMP = 0.15  # how often a move fails, in a world whose walls cannot be seen
@@ -75,9 +76,10 @@ class Rethinker:
         self.busy, self.drafts, self.ready, self.last_try = False, [], [], log.length
 
     def postpone(self, log: Log) -> None:
-        """Try nothing until the log has doubled."""
+        """Try nothing until the log has grown by half since the wait began."""
+        began = self.last_try if self.patience == MOST_PATIENCE else log.length
         self.abandon(log)
-        self.patience = 0.5
+        self.last_try, self.patience = began, MOST_PATIENCE
 
     def _due(self, log: Log, current: Draft) -> bool:
         waited = log.length - self.last_try
@@ -174,7 +176,7 @@ class Rethinker:
         if isinstance(winner, Charted):
             winner.overturned = False
         failed = winner is current and log.length >= YOUTH
-        self.patience = min(0.5, 2 * self.patience) if failed else PATIENCE
+        self.patience = min(MOST_PATIENCE, 2 * self.patience) if failed else PATIENCE
         return None if winner is current else winner
 
     def _accidents(self, log: Log) -> float:

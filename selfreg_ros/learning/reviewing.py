@@ -73,9 +73,11 @@ class Reviewer:
         if priors.slip and (number := draft.mend_run(log)) is not None:
             return number
         if proven or not priors.noise:
-            committed = draft.trail.states[: draft.cursor - len(draft.path) + 1]
-            move_forks_back(chart, log.actions, committed)
-        if draft.laws.complete and not proven and (priors.noise or chart.totals["upsets"][0]):
+            move_forks_back(chart, log.actions, draft.committed)
+        upset = chart.totals["upsets"][0] > 0
+        if upset and not (proven or priors.noise) and (number := draft.split(log)) is not None:
+            return number
+        if draft.laws.complete and not proven and (priors.noise or upset):
             self._doubt_exceptions(draft, model)
         # Where walls cannot be seen, one mistake shifts all that comes after it.
         faults = self.repairs + (chart.totals["upsets"][0] if priors.bump else 0)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from selfreg_ros.jit import kernel
-from selfreg_ros.learning.charted import HINDSIGHT
+from selfreg_ros.learning.charted import HINDSIGHT, Charted
 from selfreg_ros.learning.commit import JUMPED, RESYMBOLED, SECOND
+from selfreg_ros.learning.contradictions import REPLAYED
 from selfreg_ros.learning.draft import Draft
 from selfreg_ros.learning.flaws import TROUBLED
 from selfreg_ros.learning.log import Log
@@ -16,13 +17,13 @@ from selfreg_ros.model.model import Model
 from selfreg_ros.model.separation import separating_word
 
 RUN_BUDGET = 40  # runs, beyond which each action gets one rather than one for each symbol
-REPLAYED = 10  # states passed before a surprise that its replay passes again
 TIMED = -3.0  # nats for a wrong length at which a run of look-alikes needs no more crossings
 MOST_REPEATS = 60  # of one crossing, or of one wall test
 PRESSED = 12  # times that a move which fails against the laws is repeated, under slip
 ONWARD = 8  # steps that follow a way through the end of a warp
 MOST_JUNCTIONS = 16  # such ends that are tested so
 MOST_REPLAYS = 6  # of surprises at one transition; after that it may be chance
+MOST_RETURNS = 24  # the same for a contradiction that is still in the log before the first done
 
 # A trial's subject: its kind, then a symbol, state id or time, then actions or a count.
 RUN, BUMP, REPLAY, CROSSING, WALL, WARP = range(6)
@@ -37,7 +38,7 @@ class Trials:
         self.word: list[int] = []  # what is left of the present trial, the next action last
         self.began = 0
         self.surprise = -1  # the time of one that may still need a replay
-        self.replays: dict[tuple[int, int], int] = {}  # by the symbol and action that surprised
+        self.replays: dict[tuple[int, ...], int] = {}  # by the symbols and action that surprised
 
     @property
     def busy(self) -> bool:
@@ -162,6 +163,18 @@ class Trials:
             subject, word = (CROSSING, model.id_of(row), action), [action] * lengths[row, action]
             sure &= not self._schedule(draft, row, subject, word, MOST_REPEATS)
         return sure
+
+    def plan_replays(self, log: Log, draft: Charted, model: Model) -> bool:
+        """Without noise, go each way again that contradicts the chart. True once none is left."""
+        within, asked = model.reachable(), set()
+        for way, *_ in draft.contradictions(log):
+            fault = (int(log.symbols[way["time"][-1] - 1]), *way[["action", "seen"]][-1].item())
+            row, count = int(way["source"][0]), self.replays.get(fault, 0)
+            if within[row] and count < MOST_RETURNS and fault not in asked:
+                self.replays[fault] = count + 1
+                asked.add(fault)
+                self._schedule(draft, row, (REPLAY, log.length, 0), way["action"].tolist())
+        return not asked
 
     def _plan_replay(self, log: Log, draft: Draft, settled: bool) -> None:
         """A kidnapping does not happen again; a wrong transition on the way to it does."""
