@@ -8,11 +8,12 @@ from selfreg_ros.learning.charted import Charted
 from selfreg_ros.learning.flaws import UNTIDY
 from selfreg_ros.learning.identity import Identities
 from selfreg_ros.learning.log import Log
-from selfreg_ros.model.hmm import NO_ACTION, NO_STATE, forward
+from selfreg_ros.model.hmm import NO_ACTION, NO_STATE, Hmm, forward
 from selfreg_ros.model.model import Model
 
 LEFTOVERS = 60  # most states that are taken for mistakes without proof
 REEXPLAINED = 600  # latest steps out of reach that the rest of the model is asked to explain
+ONWARD = 64  # steps after them that must fit too, or a trap might pass for a mistake
 CONVINCING = 0.7  # share of those steps that it must foresee, as against the steps within reach
 
 
@@ -30,10 +31,10 @@ def drop_leftovers(
         return None
     few = cut_off <= min(LEFTOVERS, model.outlook.n_states)
     untidy = noisy and draft.chart.totals["upsets"][0] > UNTIDY * size
-    if door or not (few or noisy):  # only those that the chart no longer needs to follow the log
-        doomed = ~within & ~np.isin(
-            np.arange(size), np.append(draft.retraced(log), draft.path["state"])
-        )
+    if not noisy and _is_enough(log, draft, model, within):
+        doomed = ~within
+    elif door:
+        return None
     elif few or untidy:
         doomed = _never_lived_in(log, states, model, within)
         if doomed.sum() > within.sum():
@@ -44,6 +45,17 @@ def drop_leftovers(
         return None
     draft.settle(log)
     return draft.forget(log, doomed)
+
+
+def _is_enough(log: Log, draft: Charted, model: Model, within: np.ndarray) -> bool:
+    """Without noise: could the states within reach have produced the steps spent in the others?"""
+    outside = np.append(~within, False)[draft.retraced(log)]
+    times = np.flatnonzero(np.convolve(outside, np.ones(ONWARD))[: len(outside)])
+    if not len(times):
+        return True
+    graph, steps = model.graph(), log.steps.picked(times)
+    hmm = Hmm.from_tables(graph.symbols, graph.successors)
+    return bool(forward(hmm, steps.actions, log.alphabet[steps.symbols]).evidence.all())
 
 
 def _never_lived_in(log: Log, states: np.ndarray, model: Model, within: np.ndarray) -> np.ndarray:
@@ -63,7 +75,7 @@ def _copies(log: Log, states: np.ndarray, model: Model, within: np.ndarray) -> n
     outside, inside = (
         np.flatnonzero(np.append(part, False)[states])[-REEXPLAINED:] for part in (~within, within)
     )
-    if len(outside):
+    if hmm.noise and len(outside):
         foreseen = [
             forward(hmm, steps.actions, log.alphabet[steps.symbols], prune=1e-4).evidence > 0.5
             for steps in map(log.steps.picked, (outside, inside))
