@@ -82,7 +82,7 @@ def _contenders(log: Log, current: Draft, drafts: list[Charted], proven: bool) -
 
 
 def _excuses_nothing(draft: Charted, current: Charted, log: Log) -> bool:
-    """Whether a draft has noise, or fewer laws, where a smaller chart has produced the whole log."""
+    """Whether a draft has noise, or fewer laws, where a smaller chart fits the whole log."""
     weaker = draft.laws.priors.noise or not draft.laws.complete
     if current.laws.priors.noise or not (weaker and current.laws.complete):
         return False
