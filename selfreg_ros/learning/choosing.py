@@ -46,7 +46,7 @@ def choose(log: Log, current: Draft, drafts: list[Charted], bumps: bool, proven:
     if chosen is None:
         return current if isinstance(current, Folded) or len(times) > WINDOW else _fold(log)
     draft, cost = chosen
-    if len(times) < (YOUTH if draft.laws.complete else 8 * YOUTH):
+    if isinstance(current, Folded) or len(times) < (YOUTH if draft.laws.complete else 8 * YOUTH):
         fold = current if isinstance(current, Folded) else _fold(log)
         if _fold_wins(fold, fold.cost(log, times, gains), draft, best, len(times)):
             return fold

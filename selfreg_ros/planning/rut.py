@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from selfreg_ros.model.model import Model
 from selfreg_ros.model.rows import SETTLED
 
 LEAST_SPAN = 100  # steps
 WORD = 8  # random actions, at first
-UNROLLING = 0.9  # new states for each step
+UNROLLING = 0.5  # new states for each step
+LAPS = 3  # times that their symbols repeat
 FEW_STATES = 0.1  # states for each step; a walk that sees more of them anew is going somewhere
 
 
@@ -31,8 +34,14 @@ class Rut:
             stuck = idle and len(self.rows - self.earlier_rows) < FEW_STATES * self.span
             self.left = self.length = min(2 * self.length + WORD, self.span) if stuck else 0
             # A loop that is taken for an endless road brings no surprise until the agent turns.
-            if self.before and now[0] - self.before[0] > UNROLLING * self.span:
+            new = model.symbols[self.before[0] if self.before else 0 : now[0]]
+            if len(new) > UNROLLING * self.span and _repeats(new):
                 self.left = WORD
             self.steps, self.earlier_rows, self.rows, self.before = 0, self.rows, set(), now
         self.left -= 1
         return self.left >= 0
+
+
+def _repeats(symbols: np.ndarray) -> bool:
+    periods = range(1, len(symbols) // LAPS + 1)
+    return any(np.array_equal(symbols[period:], symbols[:-period]) for period in periods)
