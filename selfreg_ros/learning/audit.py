@@ -15,6 +15,7 @@ from selfreg_ros.model.separation import separating_word
 LOOKALIKES = 512  # checked for each transition; those charted nearest in time to its target
 FOLLOWED = 96  # steps of the log after each try
 ENOUGH_TRIES = 64  # after which a look-alike that still stands is let be
+MOST_LAPS = 3 * ENOUGH_TRIES  # further ones that do not count, as a run of one action went round
 WORK = 1_500_000  # steps followed in one call, so that a large audit is spread over several
 
 
@@ -28,10 +29,13 @@ def audit(
     order = np.argsort(symbols, kind="mergesort")
     ranks, sorted_symbols = np.argsort(order), symbols[order]
     latest, earlier = np.full((size, n_actions), -1), np.empty(len(trail.states), np.int64)
+    laps, run_began = np.zeros((size, n_actions), np.int64), 0
     for time in range(1, len(trail.states)):
         source, action = trail.states[time - 1], steps.actions[time]
+        run_began = run_began if action == steps.actions[time - 1] else time
         followed = 0 <= source < size and action != NO_ACTION
         if followed and trail.states[time] == successors[source, action] != NO_STATE:
+            laps[source, action] += latest[source, action] >= run_began
             earlier[time], latest[source, action] = latest[source, action], time
     shown, targets = symbols.reshape(size, 1), successors.reshape(size, n_actions, 1)
     work = -8 * len(trail.states)
@@ -45,7 +49,8 @@ def audit(
             low = np.searchsorted(sorted_symbols, symbols[target])
             high = np.searchsorted(sorted_symbols, symbols[target], "right")
             low = max(low, min(ranks[target] - LOOKALIKES // 2, high - LOOKALIKES))
-            fit = symbols[target] >= 0 and link.tries < ENOUGH_TRIES
+            tries = link.tries - min(laps[state, action], MOST_LAPS)
+            fit = symbols[target] >= 0 and tries < ENOUGH_TRIES
             for other in order[low : min(high, low + LOOKALIKES) if fit else low]:
                 time, refuted = latest[state, action], other == target
                 while time >= 0 and not refuted:
@@ -64,12 +69,14 @@ def audit(
 def _refutes(
     symbols: np.ndarray, successors: np.ndarray, steps: Steps, trail: Trail, time: int, other: int
 ) -> tuple[bool, int]:
+    """Whether the steps after a try rule out that it led to `other`, and how many were read."""
+    doubted, alternative = (widen(trail.states[time - 1]), steps.actions[time]), other
     for later in range(time + 1, min(time + FOLLOWED, len(trail.states))):
         state, action = trail.states[later], steps.actions[later]
         if action == NO_ACTION or other == trail.states[later - 1]:
             return False, later - time
         if not trail.marks[later] & SLIPPED:
-            other = successors[other, action]
+            other = alternative if (other, action) == doubted else successors[other, action]
         if other == NO_STATE:
             return False, later - time
         seen = steps.symbols[later]

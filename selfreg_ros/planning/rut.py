@@ -32,11 +32,11 @@ class Rut:
             now = [model.outlook.size, *model.open_ends[:SETTLED].tolist()]
             idle = now == self.before and any(now[1:]) and not model.done
             stuck = idle and len(self.rows - self.earlier_rows) < FEW_STATES * self.span
-            self.left = self.length = min(2 * self.length + WORD, self.span) if stuck else 0
             # A loop that is taken for an endless road brings no surprise until the agent turns.
-            new = model.symbols[self.before[0] if self.before else 0 : now[0]]
-            if len(new) > UNROLLING * self.span and _repeats(new):
-                self.left = WORD
+            size, road = now[0], int(UNROLLING * self.span)
+            if self.before and size - self.before[0] > road:
+                stuck = _repeats(model.symbols[size - road : size])
+            self.left = self.length = min(2 * self.length + WORD, self.span) if stuck else 0
             self.steps, self.earlier_rows, self.rows, self.before = 0, self.rows, set(), now
         self.left -= 1
         return self.left >= 0
