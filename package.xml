@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>selfreg_ros</name>
-  <version>0.1.0</version>
+  <version>0.1.1</version>
   <description>Agents that learn the hidden structure of their world from symbols alone.</description>
   <maintainer email="maintainers@example.org">The selfreg_ros authors</maintainer>
   <license>Apache-2.0</license>

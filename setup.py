@@ -57,7 +57,7 @@ def shared_files(*folders):
 
 setup(
     name=PACKAGE,
-    version="0.1.0",
+    version="0.1.1",
     description="Agents that learn the hidden structure of their world from symbols alone.",
     license="Apache-2.0",
     python_requires=">=3.10",
