@@ -11,6 +11,7 @@ LEAST_SPAN = 100  # steps
 WORD = 8  # random actions, at first
 UNROLLING = 0.5  # new states for each step
 LAPS = 3  # times that their symbols repeat
+LONGEST_LAP = 300  # states
 FEW_STATES = 0.1  # states for each step; a walk that sees more of them anew is going somewhere
 
 
@@ -35,13 +36,18 @@ class Rut:
             # A loop that is taken for an endless road brings no surprise until the agent turns.
             size, road = now[0], int(UNROLLING * self.span)
             if self.before and size - self.before[0] > road:
-                stuck = _repeats(model.symbols[size - road : size])
+                stuck = _repeats(model.symbols[:size, 0], road)
             self.left = self.length = min(2 * self.length + WORD, self.span) if stuck else 0
             self.steps, self.earlier_rows, self.rows, self.before = 0, self.rows, set(), now
         self.left -= 1
         return self.left >= 0
 
 
-def _repeats(symbols: np.ndarray) -> bool:
-    periods = range(1, len(symbols) // LAPS + 1)
-    return any(np.array_equal(symbols[period:], symbols[:-period]) for period in periods)
+def _repeats(symbols: np.ndarray, least: int) -> bool:
+    """Whether the last `least` symbols, or more, are laps of one loop."""
+    earlier = symbols[-2::-1][: min(LONGEST_LAP, len(symbols) // LAPS)]
+    for lap in (1 + np.flatnonzero(earlier == symbols[-1])).tolist():
+        road = symbols[-max(least, LAPS * lap) :]
+        if np.array_equal(road[lap:], road[:-lap]):
+            return True
+    return False

@@ -21,5 +21,10 @@ def test_a_road_that_repeats_itself_is_left_more_and_more_often():
     assert 0 < counts[2] < counts[3] < counts[4]
 
 
+def test_a_long_lap_is_left_once_it_has_come_three_times():
+    counts = random_actions_along(np.resize(np.random.default_rng(0).integers(4, size=90), 500))
+    assert not counts[:2].any() and counts[3] > 0
+
+
 def test_a_road_that_does_not_is_followed():
     assert not random_actions_along(np.random.default_rng(0).integers(4, size=500)).any()
