@@ -98,6 +98,9 @@ def _outdates(draft: Charted, current: Charted, log: Log) -> bool:
         return draft.laws.complete
     changed = current.overturned or draft.laws.geometry != current.laws.geometry
     bloated = draft.chart.size > 1.5 * current.chart.size + 2 * MATURE
+    # A loop through a warp passes for a turn, but a true turn makes a sound chart smaller.
+    if len(new.motions) > len(old.motions) and is_sound(current, log):
+        bloated = draft.chart.size > max(current.chart.size, MATURE)
     return changed and not bloated and old.bump == new.bump and not (old.noise or new.noise)
 
 
