@@ -16,11 +16,12 @@ def test_small_loops_and_long_corridors(name, seed):
     assert_exact(agent.graph(), world, simulator.state)
 
 
-def test_nearly_all_small_warp_worlds_are_exact():
-    """Two places that a warp joins can stay one for a long time."""
-    worlds = [minimal(load_world("warp-6x8", seed)).disguised(seed) for seed in range(6)]
-    runs = [run_agent(Agent(5, seed), Simulator(w), 12_000) for seed, w in enumerate(worlds)]
-    assert sum(run.exact for run in runs) >= 5
+@pytest.mark.parametrize("seed", range(6))
+def test_places_that_a_warp_joins_are_told_apart(seed):
+    world = minimal(load_world("warp-6x8", seed)).disguised(seed)
+    agent, simulator = learn(world, 12_000, seed)
+    assert_exact(agent.graph(), world, simulator.state)
+    assert "no way back" not in agent.status.summary
 
 
 @pytest.mark.parametrize("seed", range(4))
