@@ -88,6 +88,7 @@ class Charted(Draft):
             weights = self.rivals.heads["weight"][side, :count]
             if weights[1:].sum() < DECIDED * weights[0]:
                 self.settle(log, surprised_at - base)
+                self.all_stale = True  # the winner may be new, and its steps never published
         return surprised_at == log.length - 1 or (surprised_at >= 0 and self._relapsed(log))
 
     def _relapsed(self, log: Log) -> bool:
