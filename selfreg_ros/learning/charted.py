@@ -9,7 +9,14 @@ from selfreg_ros.jit import kernel, widen
 from selfreg_ros.learning.anchoring import anchor, find_periods, spanning_forest
 from selfreg_ros.learning.chart import CHANCE_SHARE, CHANCE_SWITCHES, Chart
 from selfreg_ros.learning.commit import NOISY, SECOND, UPSET
-from selfreg_ros.learning.contradictions import BROKE, HELD, Contradiction, contradictions, retrace
+from selfreg_ros.learning.contradictions import (
+    BROKE,
+    HELD,
+    Contradiction,
+    clear_doubts,
+    contradictions,
+    retrace,
+)
 from selfreg_ros.learning.draft import Draft, blank_trail
 from selfreg_ros.learning.flaws import TROUBLED, surroundings, troubled
 from selfreg_ros.learning.laws import Laws
@@ -17,6 +24,7 @@ from selfreg_ros.learning.log import Log
 from selfreg_ros.learning.merging import find_double, find_twin, zip_together
 from selfreg_ros.learning.priors import Priors
 from selfreg_ros.learning.questions import consult
+from selfreg_ros.learning.redirecting import redirect
 from selfreg_ros.learning.rivals import (
     VIGILANCE,
     Rivals,
@@ -226,7 +234,7 @@ class Charted(Draft):
         return bool(len(results) and BROKE not in results and np.mean(results == HELD) > FOLLOWED)
 
     def split(self, log: Log) -> np.ndarray | None:
-        """Part two places that are charted as one, if the log proves that there are any."""
+        """Part two places that a way confuses, if the log proves that there are any."""
         if not any(found.certain for found in self.contradictions(log)):
             return None
         self.settle(log)
@@ -234,9 +242,12 @@ class Charted(Draft):
         if not found:
             return None
         way = found[0].way[found[0].astray :]
-        self.chart = self.chart.with_room(len(way))
-        end = self.retraced(log)[way["time"][-1]]
-        branch_off(self.chart, self.laws.priors, way, int(end))
+        clear_doubts(self.chart, way)
+        if not redirect(self.chart, self.laws.blocked, log.steps, self.committed, way):
+            self.chart = self.chart.with_room(len(way))
+            end = self.retraced(log)[way["time"][-1]]
+            branch_off(self.chart, self.laws.priors, way, int(end))
+        self.chart.totals["seams"] += 1
         rows = self.retraced(log)
         self.committed[rows != NO_STATE] = rows[rows != NO_STATE]
         self.path["state"] = self.committed[-1]

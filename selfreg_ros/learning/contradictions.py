@@ -41,18 +41,29 @@ def contradictions(
     """The unexplained ones, latest first. `blocked[symbol, action]` tells the walls."""
     moves = retrace(chart, blocked, steps, states)[1]
     found, accidents = [], set()
+    # A way that only goes round a few states may hide a count of its laps.
+    far = min(REPLAYED, max(1, chart.size // 2))
     for end in np.flatnonzero(moves["result"] == BROKE)[::-1][:LATEST].tolist():
         fault = moves[["source", "action", "seen"]][end].item()
         if fault in accidents:
             continue
-        length, far = _way_to(moves, end)
+        length, passed = _way_to(moves, end)
         agreed, certain = _compare(moves, end, length)
         if agreed < length:
             way = moves[end - length + 1 : end + 1]
             found.append((fault, Contradiction(way, length - 1 - agreed, certain)))
-        elif far:  # a long way has gone both well and badly, so the way is not the cause
+        elif passed >= far:  # a long way has gone both well and badly, so it is not the cause
             accidents.add(fault)
     return [contradiction for fault, contradiction in found if fault not in accidents]
+
+
+def clear_doubts(chart: Chart, way: np.ndarray) -> None:
+    """Drop the second outcomes and the trouble that a way's fault has left along it."""
+    links = way["source"], way["action"]
+    chart.links["other"][links] = NO_STATE
+    for name in ("other_tries", "streak", "switches", "wanted"):
+        chart.links[name][links] = 0
+    chart.cells["trouble"][way["source"]] = 0
 
 
 @kernel
@@ -99,15 +110,15 @@ def _shows(chart: Chart, state: int, seen: int) -> bool:
 
 
 @kernel
-def _way_to(moves: np.ndarray, end: int) -> tuple[int, bool]:
-    """How many moves up to this one held, as far back as a replay goes; and whether all did."""
+def _way_to(moves: np.ndarray, end: int) -> tuple[int, int]:
+    """How many moves held, back from this one as far as a replay goes; if all, how many states."""
     passed, length = {moves[end].source}, 1
     while length < LONGEST_WAY and len(passed) < REPLAYED:
         if moves[end - length].result != HELD:
-            return length, False
+            return length, 0
         passed.add(moves[end - length].source)
         length += 1
-    return length, True
+    return length, len(passed)
 
 
 @kernel

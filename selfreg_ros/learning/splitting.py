@@ -19,9 +19,7 @@ def branch_off(chart: Chart, priors: Priors, way: np.ndarray, end: int) -> None:
     """
     step, source = np.zeros(1, STEP)[0], way[0].source
     for place, move in enumerate(way):
-        link, cell = chart.links[move.source, move.action], chart.cells[source]
-        link.other, link.other_tries, link.streak, link.switches, link.wanted = NO_STATE, 0, 0, 0, 0
-        chart.cells[move.source].trouble = 0
+        cell = chart.cells[source]
         motion = priors.motions[cell.phase, move.action]
         step.pose, step.phase, step.symbol = cell.pose + motion.shift, motion.phase, move.seen
         step.state, step.marks = chart.totals[0].size, FIRST | NEW
@@ -29,4 +27,3 @@ def branch_off(chart: Chart, priors: Priors, way: np.ndarray, end: int) -> None:
             step.state, step.marks = end, FIRST
         commit(chart, priors, source, move.action, step, move.seen)
         source = step.state
-    chart.totals[0].seams += 1
