@@ -14,8 +14,9 @@ from selfreg_ros.learning.geometry import Geometry
 from selfreg_ros.learning.laws import Laws
 from selfreg_ros.learning.learner import Learner
 from selfreg_ros.learning.splitting import branch_off
-from selfreg_ros.learning.walls import unproven_walls
+from selfreg_ros.learning.walls import is_proven, unproven_walls
 from selfreg_ros.model.baum_welch import expected_counts
+from selfreg_ros.model.graph import equivalents
 from selfreg_ros.model.hmm import NO_ACTION
 from selfreg_ros.model.separation import separating_word
 from selfreg_ros.model.viterbi import viterbi
@@ -51,9 +52,11 @@ def warm_up() -> None:
     way = draft.contradictions(log)[0].way
     branch_off(draft.chart.with_room(len(way)), draft.laws.priors, way, 0)
     unproven_walls(draft.laws.priors)
+    is_proven(log.tallies[0], 0, 1)
     exceptions(draft.chart, draft.laws.priors)
     draft.chart.cells["trouble"] = np.iinfo(np.int16).max
     draft.relearn_trouble(log)
     learner.examiner.trials.plan(learner.draft, model, 1)
     model.reachable()
+    equivalents(np.zeros(2, np.int32), np.zeros((2, 1), np.int32))
     gc.freeze()  # or a full collection, over all of numba's objects, would stall some step

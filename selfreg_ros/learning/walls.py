@@ -49,7 +49,7 @@ def _log_beta_binomial(same: float, changed: float, mean: float, weight: float) 
     return rise - lgamma(weight + same + changed) + lgamma(weight)
 
 
-@inline
+@kernel
 def is_proven(tallies: np.ndarray, action: int, undoer: int) -> bool:
     """Had the action moved among look-alikes, its undoer would not have changed the symbol."""
     return 0 <= undoer < BITS and tallies[action, LEFT_BY] >> undoer & 1 == 1
