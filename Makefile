@@ -14,6 +14,8 @@ WHEELS := [ros-wheels]
 endif
 
 BIN := $(VENV)/bin
+SHARE := $(VENV)/share/selfreg_ros
+INDEX := $(VENV)/share/ament_index/resource_index/packages
 
 .PHONY: demo test lint
 
@@ -33,7 +35,9 @@ $(VENV)/.installed: setup.py
 	touch $(VENV)/COLCON_IGNORE
 	$(BIN)/python -m pip install --quiet $(PINS) -e ".$(WHEELS)"
 	ln -sfn ../bin $(VENV)/lib/selfreg_ros  # where launch looks for a package's executables
-	touch $@
+	rm -rf $(SHARE) && mkdir -p $(SHARE) $(INDEX)  # an editable install leaves out the data files
+	ln -s $(patsubst %,"$(CURDIR)"/%,package.xml config launch worlds) $(SHARE)
+	touch $(INDEX)/selfreg_ros $@
 
 $(VENV)/.installed-extras: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet $(PINS) -e ".[$(EXTRAS)]"
