@@ -96,7 +96,6 @@ class Charted(Draft):
             weights = self.rivals.heads["weight"][side, :count]
             if weights[1:].sum() < DECIDED * weights[0]:
                 self.settle(log, surprised_at - base)
-                self.all_stale = True  # the winner may be new, and its steps never published
         return surprised_at == log.length - 1 or (surprised_at >= 0 and self._relapsed(log))
 
     def _relapsed(self, log: Log) -> bool:
@@ -145,6 +144,7 @@ class Charted(Draft):
         """Commit the best rival's open steps, or the oldest of them."""
         for _ in range(len(self.path) - 1 if steps is None else steps):
             commit_oldest(self.chart, self.laws.priors, self.rivals, log.steps, self.trail)
+        self.all_stale = True  # the best rival may be new, and its steps never published
 
     def reanchor(self, log: Log) -> None:
         """Work out the poses outward from the agent, and explain the open steps again."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from selfreg_ros.jit import inline, kernel, widen
 from selfreg_ros.learning.chart import Chart
+from selfreg_ros.learning.forks import drop_forks
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.model.hmm import NO_ACTION, NO_STATE
 
@@ -25,6 +26,7 @@ LOST, HELD, BROKE = range(3)
 MOVE = np.dtype(
     [(name, np.int32) for name in ("time", "source", "action", "seen", "result", "first", "next")]
 )
+FAULT = ["source", "action", "seen"]  # the fields that make two broken moves the same fault
 
 
 class Contradiction(NamedTuple):
@@ -44,7 +46,7 @@ def contradictions(
     # A way that only goes round a few states may hide a count of its laps.
     far = min(REPLAYED, max(1, chart.size // 2))
     for end in np.flatnonzero(moves["result"] == BROKE)[::-1][:LATEST].tolist():
-        fault = moves[["source", "action", "seen"]][end].item()
+        fault = moves[FAULT][end].item()
         if fault in accidents:
             continue
         length, passed = _way_to(moves, end)
@@ -59,10 +61,7 @@ def contradictions(
 
 def clear_doubts(chart: Chart, way: np.ndarray) -> None:
     """Drop the second outcomes and the trouble that a way's fault has left along it."""
-    links = way["source"], way["action"]
-    chart.links["other"][links] = NO_STATE
-    for name in ("other_tries", "streak", "switches", "wanted"):
-        chart.links[name][links] = 0
+    drop_forks(chart, way["source"], way["action"])
     chart.cells["trouble"][way["source"]] = 0
 
 

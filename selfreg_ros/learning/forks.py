@@ -20,6 +20,13 @@ def move_forks_back(chart: Chart, actions: np.ndarray, states: np.ndarray) -> No
         _move_back(chart, actions, states, state, action)
 
 
+def drop_forks(chart: Chart, states: np.ndarray | int, actions: np.ndarray | int) -> None:
+    """Leave these transitions their first outcome, and no retries."""
+    chart.links["other"][states, actions] = NO_STATE
+    for name in ("other_tries", "streak", "switches", "wanted"):
+        chart.links[name][states, actions] = 0
+
+
 def _move_back(
     chart: Chart, actions: np.ndarray, states: np.ndarray, state: int, action: int
 ) -> None:
@@ -43,14 +50,13 @@ def _move_back(
         return
     if source == NO_STATE or entry == NO_ACTION or links["target"][source, entry] != state:
         return
-    late, early = links[state, action], links[source, entry]
+    early = links[source, entry]
     if same_way.sum() == len(seconds):  # no fork at all, but a wrong target
         early["target"], early["tries"], early["checked"] = twins[0], len(seconds), False
     elif early["other"] != twins[0] or early["other_tries"] < len(seconds):
         early["other"], early["other_tries"] = twins[0], len(seconds)
         early["tries"] = same_way.sum() - len(seconds)
         early["switches"], early["streak"] = CHANCE_SWITCHES, 0
-    late["other"] = NO_STATE
-    late["other_tries"] = late["switches"] = late["streak"] = late["wanted"] = 0
+    drop_forks(chart, state, action)
     for second in seconds:
         states[entered[second] : tries[second]] = twins[0]

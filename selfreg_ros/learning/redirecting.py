@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from selfreg_ros.learning.chart import Chart
-from selfreg_ros.learning.contradictions import BROKE, LOST, retrace
+from selfreg_ros.learning.contradictions import BROKE, FAULT, LOST, retrace
 from selfreg_ros.learning.log import Steps
 from selfreg_ros.model.hmm import NO_STATE
 
@@ -25,11 +25,11 @@ def redirect(
 
     def shortcomings() -> tuple[set[tuple[int, ...]], int]:
         moves = retrace(chart, blocked, steps, states)[1]
-        broken = moves[moves["result"] == BROKE][["source", "action", "seen"]]
+        broken = moves[moves["result"] == BROKE][FAULT]
         return set(broken.tolist()), int((moves["result"] == LOST).sum())
 
     tolerated, lost = shortcomings()
-    tolerated.discard(way[["source", "action", "seen"]][-1].item())
+    tolerated.discard(way[FAULT][-1].item())
     for source, action, other in islice(_turnings(chart, way), MOST_WORK // len(states)):
         link = chart.links[source, action]
         old, link["target"] = link["target"], other
